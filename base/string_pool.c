@@ -40,15 +40,22 @@ static int by_text(const void *left, const void *right)
 		      ((const struct leap_pooled *)right)->text);
 }
 
-struct leap_pooled *leap_pool_intern(struct leap_string_pool *pool,
-				     const char *text)
+struct leap_pooled *leap_pool_find(const struct leap_string_pool *pool,
+				   const char *text)
 {
 	struct leap_pooled **found = tfind(
 		&(struct leap_pooled){ .text = text }, &pool->entries, by_text);
-	struct leap_pooled *entry;
 
-	if (found)
-		return *found;
+	return found ? *found : NULL;
+}
+
+struct leap_pooled *leap_pool_intern(struct leap_string_pool *pool,
+				     const char *text)
+{
+	struct leap_pooled *entry = leap_pool_find(pool, text);
+
+	if (entry)
+		return entry;
 	entry = calloc(1, sizeof(*entry));
 	if (entry)
 		entry->text = leap_pool_copy(pool, text);

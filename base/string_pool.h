@@ -24,6 +24,10 @@ struct leap_string_pool *leap_pool_new(void);
 /* Returns a copy that the pool owns, or NULL if memory runs out. */
 const char *leap_pool_copy(struct leap_string_pool *pool, const char *text);
 
+/* Returns the entry of an interned `text`, or NULL if there is none. */
+struct leap_pooled *leap_pool_find(const struct leap_string_pool *pool,
+				   const char *text);
+
 /*
  * Returns the pool's entry for `text`, adding one if there is none, or NULL if
  * memory runs out. Equal strings can then be compared by their pointers.

@@ -280,7 +280,12 @@ static int make_report(struct leap_analysis *analysis, struct leap_diag *diag)
 	if (!ret && leap_pauses_from_json(&analysis->control.pauses,
 					  leap_analysis_info(analysis)))
 		ret = leap_fail_memory(diag);
-	return ret ? ret : leap_report_make(&inputs, &analysis->report, diag);
+	if (!ret)
+		ret = leap_report_make(&inputs, &analysis->report, diag);
+	if (!ret && leap_study_read(leap_analysis_info(analysis),
+				    &analysis->report.study))
+		ret = leap_fail_memory(diag);
+	return ret;
 }
 
 static int make_summary(struct leap_analysis *analysis, struct leap_diag *diag)

@@ -50,6 +50,17 @@ struct leap_analysis_options {
 	bool sync_afresh;
 	/* Keeps the fit's residuals in the map. It implies `sync_afresh`. */
 	bool keep_residuals;
+	/*
+	 * Set this where only results by tag are wanted. The report of a
+	 * resumed run then pools all its sessions, and so does its run.json.
+	 * Otherwise the analysis is of the first session, with a warning.
+	 */
+	bool all_sessions;
+	/*
+	 * More runs of the same study, ending with NULL, to pool with this one.
+	 * They imply `all_sessions`.
+	 */
+	char *const *pooled;
 	/* The interval that advice aims for, as a share of the mean. */
 	double precision;
 };

@@ -281,6 +281,7 @@ void leap_report_free(struct leap_report *report)
 	}
 	free(maker);
 	free(report->regions);
+	leap_study_free(&report->study);
 	*report = (struct leap_report){ 0 };
 }
 
@@ -459,13 +460,30 @@ bool leap_totals_differ(const struct leap_report *a,
 		 total_within(b->board, a->board));
 }
 
+struct leap_origin leap_region_origin(const struct leap_report *report,
+				      const struct leap_region *region)
+{
+	size_t at = (size_t)(region - report->regions);
+	size_t session = report->session_count;
+	const struct leap_report *own;
+
+	if (!session)
+		return (struct leap_origin){ report, region, 0 };
+	while (report->sessions[--session].first_region > at)
+		;
+	own = report->sessions[session].report;
+	return (struct leap_origin){ own, &own->regions[region->record],
+				     session };
+}
+
 const struct leap_reading *
 leap_region_readings(const struct leap_report *report,
 		     const struct leap_region *region)
 {
-	struct leap_maker *maker = report->maker;
+	struct leap_origin origin = leap_region_origin(report, region);
+	struct leap_maker *maker = origin.report->maker;
 	const struct leap_reading *readings =
-		leap_spool_at(maker->spool, region->record);
+		leap_spool_at(maker->spool, origin.region->record);
 
 	if (readings)
 		return readings;

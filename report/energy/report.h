@@ -8,6 +8,7 @@
 #include "capture/reader.h"
 #include "capture/series.h"
 #include "run/control.h"
+#include "run/study.h"
 #include "sync/map.h"
 
 /* What a report is made from. All of it must outlive the report. */
@@ -68,7 +69,9 @@ struct leap_region {
 	/* Its ends on the axis, or NAN if it cannot be placed in time. */
 	double begin_axis_s;
 	double end_axis_s;
-	uint32_t record; /* the index of its readings in the spool */
+	/* The index of its readings in the spool, or of its origin if pooled.
+	 */
+	uint32_t record;
 	unsigned int flags; /* the flags of all its readings together */
 };
 
@@ -87,6 +90,13 @@ struct leap_idle {
 	double ranges_err_w;
 };
 
+/* One capture of a pooled report. */
+struct leap_session {
+	const struct leap_report *report;
+	const cJSON *info; /* its own run.json, or NULL */
+	size_t first_region; /* the index of its first in the pooled report */
+};
+
 /* The regions of one run. leap_region_readings() gives their readings. */
 struct leap_report {
 	const char *run_name;
@@ -102,7 +112,30 @@ struct leap_report {
 	struct leap_region *regions;
 	struct leap_idle idle[LEAP_MAX_SERIES];
 	struct leap_maker *maker;
+	/* Empty unless the caller reads it in. The report frees it. */
+	struct leap_study study;
+	/*
+	 * Only a pooled report has sessions. Its regions are theirs, one
+	 * session after another, and its axis and curves are those of the
+	 * first.
+	 */
+	size_t session_count;
+	const struct leap_session *sessions;
 };
+
+/* A region as its own capture's report has it. */
+struct leap_origin {
+	const struct leap_report *report;
+	const struct leap_region *region;
+	size_t session; /* from 0 */
+};
+
+/*
+ * Returns where a region was measured. Use the origin to reach its samples or
+ * its idle baseline. In a report that is not pooled it is the region itself.
+ */
+struct leap_origin leap_region_origin(const struct leap_report *report,
+				      const struct leap_region *region);
 
 /*
  * Measures every caliper, and warns of those outside the samples and of suspect

@@ -30,7 +30,8 @@ void leap_unit_amps_add(struct leap_unit_amps *sum,
  * iteration with it. The sum would be too low without that caliper.
  */
 static void add(struct leap_unit *unit, const struct leap_region *region,
-		const struct leap_reading *reading)
+		const struct leap_reading *reading,
+		const struct leap_idle *idle)
 {
 	const struct leap_unit_amps amps = {
 		.charge_c = reading->charge_c,
@@ -53,6 +54,8 @@ static void add(struct leap_unit *unit, const struct leap_region *region,
 	unit->scatter_err_j += reading->scatter_err_j;
 	unit->scatter_squares +=
 		(double)reading->scatter_err_j * reading->scatter_err_j;
+	unit->idle_j += idle->mean_w * region->duration_s;
+	unit->idle_half_j += idle->ci_half_w * region->duration_s;
 	unit->duration_s += region->duration_s;
 	unit->mean_w_by_s += reading->mean_w * region->duration_s;
 	unit->work += region->caliper->work;
@@ -96,14 +99,17 @@ bool leap_units_next(struct leap_units *walk, size_t rail, size_t count,
 		};
 	do {
 		const struct leap_region *region = *rest->members++;
+		struct leap_origin origin =
+			leap_region_origin(walk->report, region);
 		const struct leap_reading *readings =
-			leap_region_readings(walk->report, region);
+			leap_region_readings(origin.report, origin.region);
 		bool overlaps = overlaps_earlier(walk, region, summed);
 
 		for (size_t i = 0; i < count; i++) {
-			add(&units[i], region, &readings[rail + i]);
+			add(&units[i], region, &readings[rail + i],
+			    &origin.report->idle[rail + i]);
 			units[i].gain_err_j += leap_gain_err_j(
-				walk->report->board, readings, rail + i);
+				origin.report->board, readings, rail + i);
 			units[i].flags |= overlaps ? LEAP_FLAG_OVERLAP : 0;
 		}
 	} while (--rest->count && summed &&

@@ -37,6 +37,9 @@ struct leap_unit {
 	/* The part that is for small steps: its sum, and its sum of squares. */
 	double scatter_err_j;
 	double scatter_squares;
+	/* The idle baseline over its time, and half that energy's interval. */
+	double idle_j;
+	double idle_half_j;
 	double begin_s; /* the start of its first caliper, on the axis */
 	double duration_s;
 	double mean_w_by_s; /* mean power times duration, to weight a mean */

@@ -41,7 +41,7 @@ struct tally {
 };
 
 static void count_unit(struct leap_summary_row *row, struct tally *tally,
-		       const struct leap_unit *unit, double idle_w)
+		       const struct leap_unit *unit)
 {
 	if (unit->flags & LEAP_FLAGS_LEFT_OUT) {
 		row->left_out += unit->calipers;
@@ -55,8 +55,7 @@ static void count_unit(struct leap_summary_row *row, struct tally *tally,
 	if (!row->walk.by_iteration || !unit->iteration)
 		row->flags &= ~(unsigned int)LEAP_FLAG_OVERLAP;
 	if (tally->nets_j)
-		tally->nets_j[row->n] =
-			unit->energy_j - idle_w * unit->duration_s;
+		tally->nets_j[row->n] = unit->energy_j - unit->idle_j;
 	if (tally->charges_c) {
 		tally->charges_c[row->n] = unit->amps.charge_c;
 		leap_unit_amps_add(&tally->sum.amps, &unit->amps, !row->n);
@@ -66,6 +65,7 @@ static void count_unit(struct leap_summary_row *row, struct tally *tally,
 	tally->sum.gain_err_j += unit->gain_err_j;
 	tally->sum.scatter_err_j += unit->scatter_err_j;
 	tally->sum.scatter_squares += unit->scatter_squares;
+	tally->sum.idle_half_j += unit->idle_half_j;
 	tally->sum.duration_s += unit->duration_s;
 	tally->sum.mean_w_by_s += unit->mean_w_by_s;
 	tally->sum.work += unit->work;
@@ -111,8 +111,7 @@ static void describe_amps(struct leap_summary_row *row,
 	row->peak_a = sum->peak_a;
 }
 
-static void describe(struct leap_summary_row *row, const struct tally *tally,
-		     const struct leap_idle *idle)
+static void describe(struct leap_summary_row *row, const struct tally *tally)
 {
 	const struct leap_unit *sum = &tally->sum;
 	bool lacks_power =
@@ -133,8 +132,7 @@ static void describe(struct leap_summary_row *row, const struct tally *tally,
 	 * Every unit has the same baseline subtracted, so more units do not
 	 * shrink its uncertainty.
 	 */
-	row->net_ci_half_j =
-		hypot(stats.ci_half, idle->ci_half_w * row->mean_s);
+	row->net_ci_half_j = hypot(stats.ci_half, sum->idle_half_j / n);
 	row->flags |= stats.order.correlated ? LEAP_FLAG_CORRELATED : 0;
 	stats = leap_stats_of_series(tally->energies_j, energies);
 	row->flags |= stats.order.correlated ? LEAP_FLAG_CORRELATED : 0;
@@ -176,10 +174,9 @@ static int fill_rows(struct leap_summary_row *rows, size_t count)
 		};
 	while (leap_units_next(&walk, rows->rail, count, units))
 		for (size_t i = 0; i < count; i++)
-			count_unit(&rows[i], &tallies[i], &units[i],
-				   idle[i].mean_w);
+			count_unit(&rows[i], &tallies[i], &units[i]);
 	for (size_t i = 0; i < count; i++)
-		describe(&rows[i], &tallies[i], &idle[i]);
+		describe(&rows[i], &tallies[i]);
 	free(values);
 	return 0;
 }

@@ -1,0 +1,164 @@
+#include "run/study.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/string_pool.h"
+#include "base/suggest.h"
+
+/* Sets a warm-up's number apart from an iteration's. */
+#define WARMUP_BIT 0x80000000U
+
+const char *const leap_fact_names[LEAP_FIXED_FACTS] = {
+	"user_s",	 "system_s",	  "max_rss_kib",
+	"temperature_c", "frequency_mhz", "others_cpu_s",
+};
+
+static const cJSON *first_of(const cJSON *object, const char *key, int type)
+{
+	const cJSON *item = cJSON_GetObjectItemCaseSensitive(object, key);
+
+	return item && (item->type & type) ? item->child : NULL;
+}
+
+static int add_parameters(struct leap_study *study, const cJSON *values)
+{
+	if (!cJSON_IsObject(values))
+		return LEAP_PUSH(study->values, NULL);
+	for (const cJSON *value = values->child; value; value = value->next)
+		if (leap_index_of(value->string, study->parameters.at,
+				  study->parameters.count) ==
+			    study->parameters.count &&
+		    LEAP_PUSH(study->parameters, value->string))
+			return -ENOMEM;
+	return LEAP_PUSH(study->values, values);
+}
+
+static int add_command(struct leap_study *study, const char *label,
+		       const cJSON *values)
+{
+	struct leap_pooled *entry = leap_pool_intern(study->labels, label);
+
+	if (!entry)
+		return -ENOMEM;
+	if (entry->count)
+		return 0;
+	if (add_parameters(study, values) || LEAP_PUSH(study->commands, label))
+		return -ENOMEM;
+	entry->count = (uint32_t)study->commands.count;
+	return 0;
+}
+
+static uint64_t key_of(size_t place, uint32_t iteration, uint32_t warmup)
+{
+	return leap_hash_pair((uint32_t)place,
+			      warmup ? warmup | WARMUP_BIT : iteration);
+}
+
+/* `warmups` counts each command's so far, since run.json does not number them.
+ */
+static int add_iteration(struct leap_study *study, const cJSON *entry,
+			 uint32_t *warmups)
+{
+	const char *command = leap_json_text(entry, "command", NULL);
+	const cJSON *metrics =
+		cJSON_GetObjectItemCaseSensitive(entry, "metrics");
+	double iteration = leap_json_number(entry, "iteration", 0);
+	size_t place = leap_study_place(study, command);
+	size_t row =
+		study->facts.count / (LEAP_FIXED_FACTS + study->metrics.count);
+	bool warmup =
+		cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(entry, "warmup"));
+	int ret = 0;
+
+	if (!(iteration >= 0 && iteration < WARMUP_BIT) ||
+	    (command && place == study->commands.count))
+		return 0;
+	for (size_t i = 0; i < LEAP_FIXED_FACTS && !ret; i++)
+		ret = LEAP_PUSH(
+			study->facts,
+			leap_json_number(entry, leap_fact_names[i], NAN));
+	for (size_t i = 0; i < study->metrics.count && !ret; i++)
+		ret = LEAP_PUSH(
+			study->facts,
+			leap_json_number(metrics, study->metrics.at[i], NAN));
+	return ret ? ret :
+		     leap_hash_put(&study->rows,
+				   key_of(place, (uint32_t)iteration,
+					  warmup ? ++warmups[place] : 0),
+				   (uint32_t)row + 1);
+}
+
+int leap_study_read(const cJSON *info, struct leap_study *study)
+{
+	const cJSON *values = first_of(info, "parameters", cJSON_Array);
+	uint32_t *warmups;
+	int ret;
+
+	*study = (struct leap_study){ .labels = leap_pool_new() };
+	ret = study->labels ? 0 : -ENOMEM;
+	for (const cJSON *label = first_of(info, "commands", cJSON_Array);
+	     label && !ret; label = label->next) {
+		if (cJSON_IsString(label))
+			ret = add_command(study, label->valuestring, values);
+		values = values ? values->next : NULL;
+	}
+	for (const cJSON *metric = first_of(info, "metrics", cJSON_Object);
+	     metric && !ret; metric = metric->next)
+		ret = LEAP_PUSH(study->metrics, metric->string);
+	warmups = ret ? NULL :
+			calloc(study->commands.count + 1, sizeof(*warmups));
+	if (!warmups)
+		return -ENOMEM;
+	for (const cJSON *entry = first_of(info, "runs", cJSON_Array);
+	     entry && !ret; entry = entry->next)
+		ret = add_iteration(study, entry, warmups);
+	free(warmups);
+	return ret;
+}
+
+void leap_study_free(struct leap_study *study)
+{
+	free((void *)study->commands.at);
+	free((void *)study->parameters.at);
+	free((void *)study->metrics.at);
+	free((void *)study->values.at);
+	free(study->facts.at);
+	leap_pool_free(study->labels);
+	leap_hash_free(&study->rows);
+	*study = (struct leap_study){ 0 };
+}
+
+size_t leap_study_place(const struct leap_study *study, const char *command)
+{
+	const struct leap_pooled *entry =
+		command && study->labels ?
+			leap_pool_find(study->labels, command) :
+			NULL;
+
+	return entry ? entry->count - 1 : study->commands.count;
+}
+
+const char *leap_study_parameter(const struct leap_study *study,
+				 const char *command, const char *name)
+{
+	size_t place = leap_study_place(study, command);
+
+	return place < study->commands.count ?
+		       leap_json_text(study->values.at[place], name, NULL) :
+		       NULL;
+}
+
+const double *leap_study_facts(const struct leap_study *study,
+			       const char *command, uint32_t iteration,
+			       uint32_t warmup)
+{
+	size_t place = leap_study_place(study, command);
+	size_t row =
+		leap_hash_get(&study->rows, key_of(place, iteration, warmup));
+
+	if (!row || (command && place == study->commands.count))
+		return NULL;
+	return study->facts.at +
+	       (row - 1) * (LEAP_FIXED_FACTS + study->metrics.count);
+}
