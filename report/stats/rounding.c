@@ -1,0 +1,99 @@
+#include "report/stats/rounding.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+/* A smaller share of a value is the error of arithmetic, and not a scatter. */
+#define NEGLIGIBLE 1e-9
+/* Beyond this many digits on either side of the point, an exponent is used. */
+#define MOST_PLACES 15
+
+/* Returns the power of ten of the first digit of `size`, which is positive. */
+static int first_place(double size)
+{
+	return (int)floor(log10(size));
+}
+
+/* Returns the place of the last of `digits` digits, after any carry. */
+static int last_place(double size, int digits)
+{
+	int place = first_place(size) - digits + 1;
+
+	return place + (round(size / pow(10, place)) >= pow(10, digits));
+}
+
+/* Writes `value` rounded to a multiple of ten to the power of `place`. */
+static struct leap_numeral at_place(double value, int place)
+{
+	double step = pow(10, place);
+	double steps = round(value / step);
+	int digits = steps != 0 ? first_place(fabs(steps)) + 1 : 1;
+
+	if (place < -MOST_PLACES || place + digits > MOST_PLACES)
+		return leap_digits(steps * step, digits);
+	/* Adding zero turns -0 into 0. */
+	return leap_decimals(steps * step + 0.0, place < 0 ? -place : 0);
+}
+
+static struct leap_numeral without_scatter(double value)
+{
+	bool is_long = fabs(value) >= 1e5 && fabs(value) < 1e15;
+
+	return is_long ? leap_decimals(value, 0) : leap_digits(value, 6);
+}
+
+struct leap_rounded leap_round_to(double value, double half)
+{
+	struct leap_rounded out = { { "NA" }, { "NA" } };
+
+	if (!isfinite(value))
+		return out;
+	if (!isfinite(half)) {
+		out.value =
+			isnormal(value) ?
+				at_place(value, last_place(fabs(value), 3)) :
+				leap_digits(value, 3);
+	} else if (!isnormal(half) || half <= NEGLIGIBLE * fabs(value)) {
+		out = (struct leap_rounded){ without_scatter(value), { "0" } };
+	} else {
+		out.value = at_place(value, last_place(half, 2));
+		out.half = at_place(half, last_place(half, 2));
+	}
+	return out;
+}
+
+struct leap_numeral leap_round_bound(double bound)
+{
+	double step;
+
+	if (!isnormal(bound) || bound < 0)
+		return leap_digits(bound, 2);
+	step = pow(10, first_place(bound) - 1);
+	bound = ceil(bound / step * (1 - NEGLIGIBLE)) * step;
+	return at_place(bound, last_place(bound, 2));
+}
+
+struct leap_prefix leap_shared_prefix(double largest, const char *unit)
+{
+	if (strlen(unit) != 1 || !strchr("JWCAVs", *unit))
+		largest = 1;
+	return leap_si_scale(&largest, 1, *unit == 's' ? INFINITY : 1e4);
+}
+
+struct leap_phrase leap_rounded_text(double value, double half,
+				     const char *unit)
+{
+	struct leap_prefix prefix =
+		leap_shared_prefix(fmax(fabs(value), half), unit);
+	struct leap_rounded rounded =
+		leap_round_to(value / prefix.factor, half / prefix.factor);
+	bool has_half = isfinite(half) && strcmp(rounded.half.text, "0") != 0;
+
+	if (!isfinite(value))
+		return leap_phrase("NA");
+	return leap_phrase(
+		"%s%s%s%s%s%s", rounded.value.text,
+		LEAP_OPTIONAL(" ± ", has_half ? rounded.half.text : NULL),
+		*unit ? " " : "", prefix.symbol, unit);
+}

@@ -1,0 +1,39 @@
+/* Rounds a value to its uncertainty, for people to read. */
+#ifndef LEAP_REPORT_STATS_ROUNDING_H
+#define LEAP_REPORT_STATS_ROUNDING_H
+
+#include "base/number.h"
+#include "base/print.h"
+
+/* A value and half its interval, as text. */
+struct leap_rounded {
+	struct leap_numeral value; /* "NA" if it is unknown */
+	struct leap_numeral half; /* "NA" if it is unknown, "0" if it is none */
+};
+
+/*
+ * Rounds `half` to two significant digits, and `value` to the same decimal
+ * place, as in 12.35 and 0.68, or 12350 and 680. If `half` is NAN, the value
+ * keeps three significant digits. If it is 0, or below a billionth of the
+ * value, that keeps up to six, and all of its whole digits.
+ */
+struct leap_rounded leap_round_to(double value, double half);
+
+/* Returns a bound with two significant digits, rounded up. */
+struct leap_numeral leap_round_bound(double bound);
+
+/*
+ * Returns the prefix for a column or an axis, given the size of its `largest`
+ * value. Divide each value by the prefix's factor before rounding it. Only J,
+ * W, C, A, V and s take a prefix, and s none above 1.
+ */
+struct leap_prefix leap_shared_prefix(double largest, const char *unit);
+
+/*
+ * Returns a rounded value with its own prefix, as in "12.35 ± 0.68 mJ". An
+ * interval that is unknown or none is left out, and so is an empty unit.
+ */
+struct leap_phrase leap_rounded_text(double value, double half,
+				     const char *unit);
+
+#endif
