@@ -15,7 +15,7 @@ static void print_comparison(struct leap_analysis *analysis, FILE *out)
 	int ret;
 
 	fputc('\n', out);
-	ret = leap_compare_commands(leap_analysis_results(analysis),
+	ret = leap_compare_commands(leap_analysis_results(analysis), NULL,
 				    &comparison, &cli_diag);
 	if (!ret)
 		leap_comparison_text(out, &comparison);

@@ -77,15 +77,15 @@ static int compare(struct request *request, char **folders, int count)
 	}
 	if (!ret && count == 2)
 		ret = leap_compare_runs(leap_analysis_results(runs[0]),
-					leap_analysis_results(runs[1]), made,
-					&cli_diag);
+					leap_analysis_results(runs[1]), NULL,
+					made, &cli_diag);
 	else if (!ret && request->tag_a)
 		ret = leap_compare_tags(leap_analysis_results(runs[0]),
-					request->tag_a, request->tag_b, made,
-					&cli_diag);
+					request->tag_a, request->tag_b, NULL,
+					made, &cli_diag);
 	else if (!ret)
 		ret = leap_compare_commands(leap_analysis_results(runs[0]),
-					    made, &cli_diag);
+					    NULL, made, &cli_diag);
 	if (!ret)
 		ret = cli_output_write(NULL, NULL, 0, print, request);
 	leap_comparison_free(made);

@@ -220,8 +220,9 @@ static void compare(struct plot *plot, struct leap_analysis *other)
 	if (!ret)
 		ret = other ? leap_compare_runs(first,
 						leap_analysis_results(other),
-						&made, &cli_diag) :
-			      leap_compare_commands(first, &made, &cli_diag);
+						NULL, &made, &cli_diag) :
+			      leap_compare_commands(first, NULL, &made,
+						    &cli_diag);
 	if (ret) {
 		leap_comparison_free(&made);
 		leap_warn(&cli_diag, "no comparison: %s", cli_diag.error);

@@ -205,6 +205,7 @@ static int vet_rails(const struct leap_report *report, struct leap_diag *diag)
 }
 
 int leap_compare_runs(struct leap_results a, struct leap_results b,
+		      const struct leap_question *asked,
 		      struct leap_comparison *comparison,
 		      struct leap_diag *diag)
 {
@@ -332,6 +333,7 @@ static int add_command(struct leap_comparison *comparison, void *index,
 }
 
 int leap_compare_commands(struct leap_results run,
+			  const struct leap_question *asked,
 			  struct leap_comparison *comparison,
 			  struct leap_diag *diag)
 {
@@ -383,7 +385,8 @@ static int require_tag(struct leap_results run, const char *tag,
 }
 
 int leap_compare_tags(struct leap_results run, const char *tag_a,
-		      const char *tag_b, struct leap_comparison *comparison,
+		      const char *tag_b, const struct leap_question *asked,
+		      struct leap_comparison *comparison,
 		      struct leap_diag *diag)
 {
 	struct leap_side a = { .name = tag_a };

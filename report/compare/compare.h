@@ -11,7 +11,17 @@
 
 #include "report/compare/reason.h"
 #include "report/stats/difference.h"
-#include "report/tags/summary.h"
+#include "report/tags/estimate.h"
+
+/*
+ * What to compare. A zeroed one, or NULL in its place, asks for the gross
+ * energy on every rail. Its strings must outlive the comparison.
+ */
+struct leap_question {
+	enum leap_of of; /* one of those before LEAP_OF_FACT */
+	const char *rail; /* the only rail to compare, or NULL */
+	const char *reference; /* the command that is A; NULL for the first */
+};
 
 /* A or B in one test. */
 struct leap_side {
@@ -22,10 +32,12 @@ struct leap_side {
 	 * use fewer than the row has.
 	 */
 	size_t n;
-	double mean_j;
+	double mean_j; /* gross, whatever is compared */
+	/* What is compared, in the unit that leap_variable_of() gives. */
+	double value;
 };
 
-/* How B's energy compares with A's. */
+/* How B's value compares with A's. */
 enum leap_change {
 	LEAP_NO_VERDICT,
 	LEAP_LESS,
@@ -61,6 +73,7 @@ enum leap_compared {
 /* All the tests of one comparison. */
 struct leap_comparison {
 	enum leap_compared by;
+	struct leap_question asked;
 	struct leap_results a;
 	struct leap_results b;
 	size_t tests; /* the most contrasts of one rail that have a p_rail */
@@ -72,20 +85,23 @@ struct leap_comparison {
  * and warns of what else differs between them.
  */
 int leap_compare_runs(struct leap_results a, struct leap_results b,
+		      const struct leap_question *asked,
 		      struct leap_comparison *comparison,
 		      struct leap_diag *diag);
 
 /*
- * Compares each later command of a run with its first. The commands that
+ * Compares each other command of a run with the reference. The commands that
  * run.json lists come first, in that order.
  */
 int leap_compare_commands(struct leap_results run,
+			  const struct leap_question *asked,
 			  struct leap_comparison *comparison,
 			  struct leap_diag *diag);
 
 /* Compares two tags of a run, within each command if it has several. */
 int leap_compare_tags(struct leap_results run, const char *tag_a,
-		      const char *tag_b, struct leap_comparison *comparison,
+		      const char *tag_b, const struct leap_question *asked,
+		      struct leap_comparison *comparison,
 		      struct leap_diag *diag);
 
 /* Frees the rows, and leaves the comparison empty. */

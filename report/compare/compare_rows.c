@@ -155,8 +155,8 @@ static void test(const struct leap_comparison *comparison,
 			      leap_welch(a->values_j, a->n, b->values_j, b->n);
 	row->a.n = a->n;
 	row->b.n = b->n;
-	row->a.mean_j = difference->means.a;
-	row->b.mean_j = difference->means.b;
+	row->a.value = row->a.mean_j = difference->means.a;
+	row->b.value = row->b.mean_j = difference->means.b;
 	row->own_gains = error.own_gains;
 	if (comparison->by == LEAP_TWO_TAGS) {
 		row->slope_alike = slope_alike(row, a, b);

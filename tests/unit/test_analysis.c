@@ -157,7 +157,7 @@ static void test_two_tags_can_be_compared(void **state)
 	struct leap_comparison comparison = { 0 };
 
 	assert_ok(leap_compare_tags(leap_analysis_results(analysis), "rest",
-				    "step", &comparison, &diag));
+				    "step", NULL, &comparison, &diag));
 	assert_near(comparison.rows.at->a.mean_j, 0.5, 1e-9);
 	assert_near(comparison.rows.at->b.mean_j, 4, 1e-9);
 	leap_comparison_free(&comparison);
