@@ -47,6 +47,15 @@ static double iterations_lacking(const char *folder, double precision)
 	return most;
 }
 
+static const char *command_of(const struct leap_measurement_options *wanted)
+{
+	const struct leap_contenders *all = &wanted->plan.contenders;
+
+	if (wanted->profile)
+		return "profile";
+	return all->count && all->at->jobs->label ? "bench" : "acquire";
+}
+
 int cli_measure(struct leap_measurement_options *wanted, bool quiet,
 		cli_results_fn *print, const void *context)
 {
@@ -62,8 +71,7 @@ int cli_measure(struct leap_measurement_options *wanted, bool quiet,
 	int status;
 	int ret;
 
-	if (cli_bug_report_begin(wanted->bug_report_path,
-				 wanted->profile ? "profile" : "acquire",
+	if (cli_bug_report_begin(wanted->bug_report_path, command_of(wanted),
 				 &wanted->rig))
 		return CLI_EXIT_LEAP_FAILED;
 	wanted->observer.iterations_lacking = iterations_lacking;
