@@ -6,16 +6,28 @@
 
 #include "acquire/machine/machine.h"
 #include "acquire/measurement_parts.h"
+#include "run/journal.h"
+#include "run/lock.h"
 
 #define LARGEST_BUFFER_MIB 1024
 
 int leap_measurement_describe(struct leap_measurement *m,
 			      const struct leap_header *header)
 {
+	const struct leap_session_options *session = &m->wanted->session;
+	const struct leap_run *run = &m->result->run;
+	int ret;
+
 	m->info.header = header;
 	m->info.started = time(NULL);
 	m->info.counter = leap_counter_examine();
-	return leap_info_save(m, m->diag);
+	ret = leap_info_save(m, m->diag);
+	if (!ret && session->vet)
+		ret = session->vet(session->context, run, m->diag);
+	/* Without run.json, a study could not go on after a power cut. */
+	if (!ret && session->keys)
+		leap_run_persist(run, LEAP_RUN_INFO);
+	return ret;
 }
 
 int leap_measurement_follow(struct leap_measurement *m,
@@ -43,6 +55,8 @@ int leap_measurement_follow(struct leap_measurement *m,
 			  leap_perf_note(&info->outcomes.at->counts));
 	info->ended = true;
 	saved = leap_info_save(m, ret ? &later : m->diag);
+	if (!saved)
+		leap_journal_retire(&m->result->run);
 	return ret ? ret : saved;
 }
 
@@ -81,6 +95,7 @@ static int record_with_inbox(struct leap_measurement *m)
 
 	if (ret)
 		return ret;
+	leap_control_hold(inbox.control_fd);
 	m->inbox = &inbox;
 	ret = has_workload ? record_with_workload(m) : m->record(m);
 	m->inbox = NULL;
@@ -110,14 +125,40 @@ static const char *label_of(const struct leap_plan *plan)
 		       "bench";
 }
 
+static bool is_unfinished(const struct leap_measurement *m)
+{
+	const struct leap_plan *plan = m->plan;
+	size_t count = m->info.outcomes.count;
+
+	return !count || count < leap_plan_turns(plan) ||
+	       m->info.outcomes.at[count - 1].interrupted ||
+	       (plan->until_precise && !plan->closed);
+}
+
+/* Writes the run.json that a study has until its instruments are open. */
+static int begin_study(void *context, const struct leap_run *run)
+{
+	struct leap_measurement early = *(struct leap_measurement *)context;
+	struct leap_measured draft = { .run = *run };
+	int ret = early.wanted->session.study ?
+			  0 :
+			  leap_run_lock(run->folder.text, early.diag);
+
+	early.result = &draft;
+	early.info.started = time(NULL);
+	return ret ? ret : leap_info_save(&early, early.diag);
+}
+
 static int make(struct leap_measurement *m, const char *folder)
 {
 	struct leap_measured *result = m->result;
 	int ret = leap_signals_catch(&m->signals, m->diag);
 
 	if (!ret)
-		ret = leap_run_create(&result->run, folder,
-				      label_of(&m->wanted->plan), m->diag);
+		ret = leap_run_create_filled(
+			&result->run, folder, label_of(&m->wanted->plan),
+			m->wanted->session.keys ? begin_study : NULL, m,
+			m->diag);
 	if (ret)
 		return ret;
 	/* With --remote, calipers from here would use the wrong counter. */
@@ -129,6 +170,7 @@ static int make(struct leap_measurement *m, const char *folder)
 					 strerror(m->exec_error));
 	result->iterations = m->info.outcomes.count;
 	result->failed = m->info.failed_hook;
+	result->unfinished = is_unfinished(m);
 	result->status = exit_status(m);
 	if (!result->kept)
 		leap_run_discard(&result->run);

@@ -42,11 +42,29 @@ struct leap_observer {
 	double (*iterations_lacking)(const char *folder, double precision);
 };
 
+/* What lets a bench be resumed, and what makes it go on with an earlier one. */
+struct leap_session_options {
+	/* Keys for run.json, which has them once the folder exists; or NULL. */
+	const cJSON *keys;
+	/* The run that this session is part of, already locked; or NULL. */
+	const char *study;
+	bool is_finished; /* that run lacks nothing, so nothing is measured */
+	/*
+	 * Sees the run before its first sample, when run.json has the
+	 * instrument. To refuse it, it returns a negative errno with a message.
+	 * It may be NULL.
+	 */
+	int (*vet)(void *context, const struct leap_run *run,
+		   struct leap_diag *diag);
+	void *context;
+};
+
 /* What to measure. The measurement advances `plan`; the caller frees it. */
 struct leap_measurement_options {
 	struct leap_rig_options rig;
 	struct leap_plan plan; /* without contenders, leap only samples */
 	struct leap_observer observer;
+	struct leap_session_options session;
 	const char *folder; /* NULL for a new folder under leap-runs/ */
 	bool streamed; /* the run goes to standard output, and to no folder */
 	double duration_s; /* without a workload; 0 waits for a signal */
@@ -72,6 +90,7 @@ struct leap_measured {
 	size_t iterations; /* of all commands, warm-ups included */
 	/* A hook or the connection failed, and the observer has had a note. */
 	bool failed;
+	bool unfinished; /* the plan has iterations that were not completed */
 	/*
 	 * The exit status of the first iteration that failed. Otherwise it is
 	 * 128 plus the signal that cut the plan short, or 0.

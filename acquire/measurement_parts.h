@@ -25,6 +25,7 @@ struct leap_info {
 	const struct leap_header *header; /* NULL where nothing is sampled */
 	/* Those of the finished iterations. */
 	LEAP_ARRAY(struct leap_outcome) outcomes;
+	size_t journalled; /* how many of those the journal has */
 	struct leap_pauses pauses;
 	bool ended; /* the control file is complete */
 };
@@ -84,6 +85,12 @@ int leap_supervise(struct leap_measurement *m, struct leap_recorder *recorder);
 
 /* Writes run.json, in place of any earlier one. An error goes to `diag`. */
 int leap_info_save(const struct leap_measurement *m, struct leap_diag *diag);
+
+/*
+ * Adds to the journal the iterations that it lacks. Call it only while none is
+ * under way or waits for a metric.
+ */
+int leap_info_journal(struct leap_measurement *m);
 
 /*
  * Makes ssh this host's plan, so that `leap mark` executes the wanted plan on

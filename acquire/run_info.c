@@ -4,6 +4,7 @@
 
 #include "acquire/measurement_parts.h"
 #include "caliper/counter.h"
+#include "run/journal.h"
 
 #define BLOCK_BYTES 512
 
@@ -102,17 +103,60 @@ static bool add_outcome(cJSON *iterations, const struct leap_outcome *outcome)
 						     NAN);
 	ok &= leap_json_add_text(json, "command", turn->job->label);
 	ok &= leap_json_add(json, "warmup", cJSON_CreateBool(turn->warmup));
+	ok &= leap_json_add(json, "interrupted",
+			    cJSON_CreateBool(outcome->interrupted));
 	ok &= leap_perf_add_json(json, &outcome->counts);
 	return leap_json_add(iterations, NULL, json) && ok;
+}
+
+int leap_info_journal(struct leap_measurement *m)
+{
+	struct leap_info *info = &m->info;
+	int ret = 0;
+
+	/* Other runs have one iteration, or are read only once they end. */
+	if (!info->header || m->wanted->streamed ||
+	    (!m->wanted->session.keys && leap_plan_turns(m->plan) < 2) ||
+	    m->remote)
+		return 0;
+	while (!ret && info->journalled < info->outcomes.count) {
+		cJSON *entries = cJSON_CreateArray();
+
+		ret = add_outcome(entries,
+				  &info->outcomes.at[info->journalled++]) ?
+			      leap_journal_add(&m->result->run, entries->child,
+					       m->diag) :
+			      leap_fail_memory(m->diag);
+		cJSON_Delete(entries);
+	}
+	return ret;
+}
+
+static bool add_session(cJSON *json, const cJSON *keys)
+{
+	bool ok = true;
+
+	for (const cJSON *at = keys ? keys->child : NULL; at; at = at->next)
+		ok &= leap_json_add(json, at->string,
+				    cJSON_Duplicate(at, true));
+	return ok;
+}
+
+/* A bench has its first run.json before its source is known. */
+static const char *source_of(const struct leap_measurement *m)
+{
+	if (m->info.header)
+		return m->info.header->source;
+	return m->wanted->session.keys ? NULL : "mark";
 }
 
 int leap_info_save(const struct leap_measurement *m, struct leap_diag *diag)
 {
 	const struct leap_run *run = &m->result->run;
 	const struct leap_info *info = &m->info;
-	cJSON *json = leap_run_info_new(
-		run, info->header ? info->header->source : "mark");
-	bool ok = add_commands(json, m->plan);
+	cJSON *json = leap_run_info_new(run, source_of(m));
+	bool ok = add_commands(json, m->plan) &&
+		  add_session(json, m->wanted->session.keys);
 	cJSON *iterations = cJSON_AddArrayToObject(json, "runs");
 	char started[32] = "";
 	struct tm utc;

@@ -181,7 +181,9 @@ static void decide(const struct leap_measurement *m)
 	const struct leap_measurement_options *wanted = m->wanted;
 	struct leap_plan *plan = m->plan;
 	double lacking = wanted->observer.iterations_lacking(
-		m->result->run.folder.text, wanted->precision_pct / 100);
+		wanted->session.study ? wanted->session.study :
+					m->result->run.folder.text,
+		wanted->precision_pct / 100);
 
 	if (lacking < 0)
 		leap_warn(m->diag, "--runs auto stops, as the runs so far "
@@ -228,6 +230,9 @@ static int advance(struct supervision *job)
 		return ret;
 	if (leap_plan_next(m->plan, step))
 		return leap_fail_memory(m->diag);
+	ret = leap_info_journal(m);
+	if (ret)
+		return ret;
 	if (step->kind == LEAP_STEP_END) {
 		end_plan(job);
 	} else if (step->turn.job) {

@@ -30,6 +30,8 @@ struct arguments {
 	const char *command;
 	enum cli_mode mode;
 	const struct cli_profile_arguments *profile; /* or NULL */
+	const struct cli_bench_arguments *resumable; /* or NULL */
+	const char *resumed;
 	/* An option of each kind that one form of `leap profile` cannot use. */
 	const char *recording_option;
 	const char *reading_option;
@@ -108,6 +110,10 @@ static int vet_option(void *context, const struct cli_option *option)
 	args->has_precision |= !strcmp(option->name, "--precision");
 	args->has_most_iterations |= !strcmp(option->name, "--max-runs");
 	args->has_seed |= !strcmp(option->name, "--seed");
+	if (args->resumable &&
+	    args->resumable->note(args->resumable->context, option->name,
+				  option->traits & NEEDS_WORKLOAD))
+		return CLI_EXIT_UNUSABLE;
 	return option->traits & FORWARDED &&
 	       (forward(args, option->name) || forward(args, optarg));
 }
@@ -165,6 +171,11 @@ static int parse_options(struct arguments *args, int argc, char **argv)
 
 	while (options[count].name)
 		count++;
+	if (args->resumable)
+		options[count++] = (struct cli_option){
+			"--resume", .text = &args->resumed,
+			.if_repeated = "one study is resumed at a time"
+		};
 	for (size_t i = 0; args->profile && args->profile->options[i].name; i++)
 		options[count++] = args->profile->options[i];
 	return cli_parse(argc, argv, cli_mode_helps[args->mode], options,
@@ -304,6 +315,29 @@ int cli_with_arguments(int argc, char **argv, enum cli_mode mode,
 
 	if (status == CLI_PARSED && !take_words(&args, argv + optind))
 		status = act(&wanted, args.quiet);
+	else if (status == CLI_PARSED || status == CLI_EXIT_UNUSABLE)
+		status = CLI_EXIT_LEAP_FAILED;
+	free_measurement(&wanted);
+	return status;
+}
+
+int cli_with_bench_arguments(int argc, char **argv,
+			     const struct cli_bench_arguments *bench)
+{
+	struct leap_measurement_options wanted = usual_measurement();
+	struct arguments args = { .command = argv[0],
+				  .mode = CLI_BENCH,
+				  .resumable = bench,
+				  .wanted = &wanted,
+				  .bench = true };
+	int status = parse_options(&args, argc, argv);
+	char **words = argv + optind;
+
+	if (status == CLI_PARSED && args.resumed)
+		status = bench->resume(bench->context, args.resumed, words);
+	else if (status == CLI_PARSED && !take_words(&args, words))
+		status = bench->measure(bench->context, &wanted, words,
+					args.quiet);
 	else if (status == CLI_PARSED || status == CLI_EXIT_UNUSABLE)
 		status = CLI_EXIT_LEAP_FAILED;
 	free_measurement(&wanted);

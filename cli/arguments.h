@@ -42,6 +42,26 @@ int cli_with_arguments(int argc, char **argv, enum cli_mode mode,
 int cli_with_profile_arguments(int argc, char **argv,
 			       const struct cli_profile_arguments *profile);
 
+/* What `leap bench` adds to the arguments that it shares with `leap mark`. */
+struct cli_bench_arguments {
+	void *context;
+	/*
+	 * Sees each option, with its value in optarg. One that is `of_plan`
+	 * shapes what is executed. It returns as cli_positive() does.
+	 */
+	int (*note)(void *context, const char *option, bool of_plan);
+	/* Does the work, given the commands, and returns the exit status. */
+	int (*measure)(void *context, struct leap_measurement_options *wanted,
+		       char **commands, bool quiet);
+	/* Takes its place under --resume, where the arguments are only a part.
+	 */
+	int (*resume)(void *context, const char *folder, char **commands);
+};
+
+/* Does the same for `leap bench`. */
+int cli_with_bench_arguments(int argc, char **argv,
+			     const struct cli_bench_arguments *bench);
+
 /*
  * Prints cli_diag's error if `ret` is nonzero, and says where the run is unless
  * `quiet` is set. Returns the exit status.

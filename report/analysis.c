@@ -10,6 +10,7 @@
 #include "report/tables/stored.h"
 #include "run/control_cut.h"
 #include "run/join.h"
+#include "run/journal.h"
 #include "sync/sync.h"
 
 struct leap_analysis {
@@ -471,8 +472,7 @@ leap_analysis_summary(const struct leap_analysis *analysis)
 const cJSON *leap_analysis_info(struct leap_analysis *analysis)
 {
 	if (!analysis->info)
-		analysis->info = leap_json_load(
-			leap_run_path(&analysis->run, LEAP_RUN_INFO).text);
+		analysis->info = leap_run_info_load(&analysis->run);
 	return analysis->info;
 }
 

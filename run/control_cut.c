@@ -12,6 +12,7 @@
 #include "base/fields.h"
 #include "base/fnv.h"
 #include "base/lines.h"
+#include "run/journal.h"
 
 /*
  * A beginning ends at each of this many even steps through the file, and at
@@ -183,7 +184,9 @@ struct leap_phrase leap_control_find_cut(const char *path,
 	const cJSON *whole =
 		cJSON_GetObjectItemCaseSensitive(info, LEAP_CONTROL_KEY);
 	const cJSON *lost =
-		with_iterations ? first_lost_iteration(control, info) : NULL;
+		with_iterations && !leap_run_info_is_journalled(info) ?
+			first_lost_iteration(control, info) :
+			NULL;
 	/* cJSON links an array's first item back to its last. */
 	const cJSON *last = lost ? all->child->prev : NULL;
 	struct survey survey = {

@@ -29,7 +29,8 @@ bool leap_control_describe(const char *path, cJSON *info);
  * Returns how the file at `path` falls short of `info`, as a clause that
  * follows the file's name, or "" if it does not. `control` is that file as
  * loaded, or is zeroed if the file is missing. `info` may be NULL. The
- * iterations in `info` count only `with_iterations`.
+ * iterations in `info` count only `with_iterations`, and not if they come from
+ * a journal.
  */
 struct leap_phrase leap_control_find_cut(const char *path,
 					 const struct leap_control *control,

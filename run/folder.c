@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +11,7 @@
 
 #include "base/array.h"
 #include "base/file_name.h"
+#include "base/host.h"
 #include "base/safe_path.h"
 #include "base/utf8.h"
 #include "run/control_cut.h"
@@ -20,7 +22,7 @@
 static const char *const files[] = { LEAP_RUN_CAPTURE, LEAP_RUN_MARKS,
 				     LEAP_RUN_CONTROL, LEAP_RUN_INFO,
 				     LEAP_RUN_SYNC,    LEAP_RUN_PROFILE,
-				     LEAP_RUN_CONSOLE };
+				     LEAP_RUN_CONSOLE, LEAP_RUN_JOURNAL };
 
 void leap_run_rename(struct leap_run *run, const char *name)
 {
@@ -51,60 +53,156 @@ static bool is_empty_folder(const char *path)
 	return entries <= 2;
 }
 
-static int create_named(struct leap_run *run, const char *folder,
-			struct leap_diag *diag)
+bool leap_run_is_vacant(const char *folder)
 {
+	struct stat status;
+
+	return lstat(folder, &status) ? errno == ENOENT :
+					is_empty_folder(folder);
+}
+
+struct maker {
+	struct leap_run *run;
+	leap_run_fill_fn *fill; /* or NULL */
+	void *context;
+	struct leap_diag *diag;
+};
+
+/* Says why the folder cannot be made, unless that is because it exists. */
+static int fail_to_make(const struct maker *maker)
+{
+	const char *folder = maker->run->folder.text;
+
+	if (errno == EEXIST || errno == ENOTEMPTY)
+		return -EEXIST;
+	if (errno != ENOENT)
+		return leap_fail_file(maker->diag, "create", folder);
+	return leap_fail(maker->diag, -ENOENT,
+			 "%s: cannot create the run, as the folder above it "
+			 "does not exist; create that first",
+			 folder);
+}
+
+/* Fills a draft beside the folder, and then gives it the folder's name. */
+static int make_filled(const struct maker *maker)
+{
+	const char *folder = maker->run->folder.text;
+	struct leap_run draft = { .made_folder = true };
+	struct leap_path parent = maker->run->folder;
+	size_t length = strlen(parent.text);
+	struct stat status;
+	char *name;
+	int ret;
+
+	if (!lstat(folder, &status))
+		return -EEXIST;
+	while (length > 1 && parent.text[length - 1] == '/')
+		parent.text[--length] = '\0';
+	name = basename(parent.text);
+	leap_run_rename(&draft, name);
+	*name = '\0';
+	draft.folder = leap_path(
+		parent.text,
+		leap_phrase(".leap-run-%016" PRIx64, leap_fresh_seed()).text);
+	if (leap_mkdir(draft.folder.text))
+		return fail_to_make(maker);
+	ret = maker->fill(maker->context, &draft);
+	/* This replaces no folder that holds anything. */
+	if (!ret && leap_rename(draft.folder.text, folder))
+		ret = fail_to_make(maker);
+	if (ret)
+		leap_run_discard(&draft);
+	return ret;
+}
+
+/* Returns -EEXIST, with no message, if the name is taken. */
+static int make_folder(const struct maker *maker)
+{
+	struct leap_run *run = maker->run;
+	int ret;
+
+	if (maker->fill)
+		ret = make_filled(maker);
+	else
+		ret = leap_mkdir(run->folder.text) ? fail_to_make(maker) : 0;
+	run->made_folder = !ret;
+	if (!ret)
+		name_after_folder(run);
+	return ret;
+}
+
+static int create_named(const struct maker *maker, const char *folder)
+{
+	struct leap_run *run = maker->run;
+	int ret;
+
 	run->folder = leap_path("", folder);
-	run->made_folder = !leap_mkdir(folder);
-	if (run->made_folder)
-		return 0;
-	if (errno == ENOENT)
-		return leap_fail(diag, -ENOENT,
-				 "%s: cannot create the run, as the folder "
-				 "above it does not exist; create that first",
-				 folder);
-	if (errno != EEXIST)
-		return leap_fail_file(diag, "create", folder);
+	ret = make_folder(maker);
+	if (ret != -EEXIST)
+		return ret;
 	if (!is_empty_folder(folder))
-		return leap_fail(diag, -EEXIST,
+		return leap_fail(maker->diag, -EEXIST,
 				 "%s: already exists, and leap never "
 				 "overwrites a run; give -o a new name",
 				 folder);
-	return 0;
+	name_after_folder(run);
+	return maker->fill ? maker->fill(maker->context, run) : 0;
 }
 
-static int create_default(struct leap_run *run, const char *label,
-			  struct leap_diag *diag)
+static int create_default(const struct maker *maker, const char *label)
 {
 	struct leap_file_name safe = leap_file_name(basename(label));
+	struct leap_path *folder = &maker->run->folder;
 	long long now_s = time(NULL);
+	int ret = -EEXIST;
 
 	if (leap_mkdir(DEFAULT_PARENT) && errno != EEXIST)
-		return leap_fail_file(diag, "create", DEFAULT_PARENT);
-	for (int tries = 1;; tries++) {
+		return leap_fail_file(maker->diag, "create", DEFAULT_PARENT);
+	for (int tries = 1; ret == -EEXIST; tries++) {
 		char suffix[16] = "";
 
 		if (tries > 1)
 			snprintf(suffix, sizeof(suffix), "-%d", tries);
-		snprintf(run->folder.text, sizeof(run->folder.text),
+		snprintf(folder->text, sizeof(folder->text),
 			 DEFAULT_PARENT "/%lld-%s%s", now_s, safe.text, suffix);
-		run->made_folder = !leap_mkdir(run->folder.text);
-		if (run->made_folder)
-			return 0;
-		if (errno != EEXIST)
-			return leap_fail_file(diag, "create", run->folder.text);
+		ret = make_folder(maker);
 	}
+	return ret;
+}
+
+int leap_run_create_filled(struct leap_run *run, const char *folder,
+			   const char *label, leap_run_fill_fn *fill,
+			   void *context, struct leap_diag *diag)
+{
+	const struct maker maker = { run, fill, context, diag };
+
+	return folder ? create_named(&maker, folder) :
+			create_default(&maker, label);
 }
 
 int leap_run_create(struct leap_run *run, const char *folder, const char *label,
 		    struct leap_diag *diag)
 {
-	int ret = folder ? create_named(run, folder, diag) :
-			   create_default(run, label, diag);
+	return leap_run_create_filled(run, folder, label, NULL, NULL, diag);
+}
 
-	if (!ret)
-		name_after_folder(run);
-	return ret;
+static bool persist(const char *path)
+{
+	int fd = leap_open(path, O_RDONLY);
+	bool ok = fd >= 0 && !fsync(fd);
+
+	if (fd >= 0)
+		close(fd);
+	return ok;
+}
+
+bool leap_run_persist(const struct leap_run *run, const char *file)
+{
+	bool ok = persist(leap_run_path(run, file).text);
+
+	/* Some file systems refuse this for a folder. */
+	persist(run->folder.text);
+	return ok;
 }
 
 void leap_run_discard(const struct leap_run *run)

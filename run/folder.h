@@ -15,6 +15,7 @@
 #define LEAP_RUN_MARKS "marks.tsv"
 #define LEAP_RUN_CONTROL "Energy_Caliper_Control_File"
 #define LEAP_RUN_INFO "run.json"
+#define LEAP_RUN_JOURNAL "journal.jsonl"
 #define LEAP_RUN_SYNC "sync.json"
 #define LEAP_RUN_REGIONS "regions.tsv"
 #define LEAP_RUN_SUMMARY "summary.tsv"
@@ -42,6 +43,27 @@ struct leap_run {
  */
 int leap_run_create(struct leap_run *run, const char *folder, const char *label,
 		    struct leap_diag *diag);
+
+/* Writes a new run's first files. Its folder may have another name so far. */
+typedef int leap_run_fill_fn(void *context, const struct leap_run *run);
+
+/*
+ * Works like leap_run_create(), but a new folder appears with the files of
+ * `fill` in it, so that no kill can leave it without them. `fill` may be called
+ * once for each name that is tried, and leaves its own message in `diag`.
+ */
+int leap_run_create_filled(struct leap_run *run, const char *folder,
+			   const char *label, leap_run_fill_fn *fill,
+			   void *context, struct leap_diag *diag);
+
+/* Returns whether `folder` is free for a new run: absent, or empty. */
+bool leap_run_is_vacant(const char *folder);
+
+/*
+ * Waits until one of the run's files, and its name, are on the disk. Returns
+ * whether the file is.
+ */
+bool leap_run_persist(const struct leap_run *run, const char *file);
 
 /*
  * Undoes leap_run_create() for a run that measured nothing. It deletes the

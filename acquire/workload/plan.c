@@ -83,6 +83,16 @@ static int add_block(struct leap_plan *plan)
 	return ret;
 }
 
+/* Draws their orders too, so that each later block has the seed's order. */
+static void skip_done_blocks(struct leap_plan *plan)
+{
+	size_t draws = plan->done_before * plan->contenders.count;
+
+	plan->blocks += plan->done_before;
+	while (draws--)
+		erand48(plan->random);
+}
+
 static size_t all_blocks(const struct leap_plan *plan)
 {
 	return (size_t)plan->warmups +
@@ -97,6 +107,8 @@ static int add_more(struct leap_plan *plan)
 		plan->random[2] = (unsigned short)(plan->seed >> 16);
 		return add_hooks(plan, LEAP_SETUP) ? -ENOMEM : add_idle(plan);
 	}
+	if (plan->blocks == plan->warmups)
+		skip_done_blocks(plan);
 	if (plan->blocks < all_blocks(plan))
 		return add_block(plan);
 	if (plan->until_precise && plan->decided_at < plan->blocks) {
@@ -123,7 +135,7 @@ int leap_plan_next(struct leap_plan *plan, struct leap_step *step)
 
 size_t leap_plan_turns(const struct leap_plan *plan)
 {
-	return all_blocks(plan) * plan->contenders.count;
+	return (all_blocks(plan) - plan->done_before) * plan->contenders.count;
 }
 
 bool leap_plan_has_hooks(const struct leap_plan *plan)

@@ -36,6 +36,7 @@ struct leap_plan {
 	uint32_t warmups;
 	double cooldown_s; /* before each command and each idle baseline */
 	double idle_s; /* of each idle baseline; 0 for none; or the above */
+	uint32_t done_before; /* the iterations of earlier sessions */
 	uint32_t seed; /* for the order within the blocks */
 
 	uint32_t blocks; /* planned so far, warm-ups included */
@@ -55,7 +56,8 @@ int leap_plan_next(struct leap_plan *plan, struct leap_step *step);
 
 /*
  * Returns how often a measured command is executed in all: the commands times
- * the warm-ups and iterations that the plan has at present.
+ * the warm-ups and iterations that the plan has at present, less those of
+ * earlier sessions.
  */
 size_t leap_plan_turns(const struct leap_plan *plan);
 

@@ -101,6 +101,7 @@ int leap_workload_wait(struct leap_workload *workload,
 				 "the process that guards the workload was "
 				 "killed, and the workload with it");
 	}
+	outcome->interrupted = workload->interrupted || outcome->cut_off;
 	if (outcome->exec_error || !workload->inbox)
 		return 0;
 	if (outcome->children_survived)

@@ -33,6 +33,7 @@ struct leap_outcome {
 	struct rusage usage;
 	struct leap_perf_counts counts;
 	bool cut_off; /* it was ended because leap failed */
+	bool interrupted; /* leap was stopped before the turn was complete */
 	bool left_children; /* it left processes running */
 	bool children_survived; /* some of those could not be ended */
 };
