@@ -161,14 +161,15 @@ calipers: $(BUILD)/bin/getticks $(BUILD)/lib/libleap.a $(BUILD)/lib/libleap.so
 $(BUILD)/bin/getticks: caliper/getticks.c $(CALIPER_HEADERS)
 	$(call compile,$(CALIPER_CFLAGS) $(filter -Werror,$(CFLAGS)) -Os -static -s \
 		-DLEAP_VERSION='"$(VERSION)"' $(NO_LIBC))
-$(BUILD)/lib/caliper.o: caliper/caliper.c $(CALIPER_HEADERS)
+LIBLEAP_OBJECTS := $(BUILD)/lib/caliper.o $(BUILD)/lib/loop.o
+$(LIBLEAP_OBJECTS): $(BUILD)/lib/%.o: caliper/%.c $(CALIPER_HEADERS)
 	$(call compile,$(CALIPER_CFLAGS) $(CFLAGS) -fPIC -fno-lto -c)
-$(BUILD)/lib/libleap.a: $(BUILD)/lib/caliper.o
-	$(AR) rcs $@ $<
+$(BUILD)/lib/libleap.a: $(LIBLEAP_OBJECTS)
+	$(AR) rcs $@ $^
 # Bound at once, so that no first call goes to the dynamic linker.
-$(BUILD)/lib/libleap.so: $(BUILD)/lib/caliper.o caliper/libleap.map
+$(BUILD)/lib/libleap.so: $(LIBLEAP_OBJECTS) caliper/libleap.map
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-soname,$(SONAME),-z,now \
-		-Wl,--version-script=caliper/libleap.map -o $(@D)/$(SONAME) $<
+		-Wl,--version-script=caliper/libleap.map -o $(@D)/$(SONAME) $(LIBLEAP_OBJECTS)
 	ln -sf $(SONAME) $@
 
 # leap-mark is built apart, so that nothing but libc and libcjson is looked for.

@@ -18,6 +18,8 @@
 #include <stdint.h>
 
 #define LEAP_RING_VARIABLE "LEAP_CALIPERS" /* holds the file's path */
+/* Holds the slowest sensor's resolution in nanoseconds, if leap knows it. */
+#define LEAP_RESOLUTION_VARIABLE "LEAP_RESOLUTION_NS"
 /* "leapring", little-endian */
 #define LEAP_RING_MAGIC UINT64_C(0x676e69727061656c)
 #define LEAP_RING_VERSION 1

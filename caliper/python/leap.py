@@ -6,6 +6,9 @@
     @leap.caliper("step")
     def step(): ...
 
+    for _ in leap.loop("lookup"):
+        table[key]
+
 Outside leap they record nothing.
 """
 
@@ -14,13 +17,15 @@ from __future__ import annotations
 import atexit
 import functools
 import inspect
+import itertools
 import math
 import os
 import threading
 import time
+from collections.abc import Generator, Iterator
 from typing import Any, Callable, TypeVar, cast
 
-__all__ = ["Caliper", "caliper"]
+__all__ = ["Caliper", "caliper", "loop"]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -28,6 +33,13 @@ _CONTROL = os.environ.get("LEAP_CONTROL")
 # The limit on a tag, and on a description. It keeps a line under PIPE_BUF, so
 # that lines which several processes write to the pipe do not mix.
 _LONGEST_TEXT_BYTES = 1000
+# libleap's loop has the same numbers, and caliper/loop.c gives their reasons.
+_RESOLUTIONS = 20
+_SHORTEST_BATCH_NS = 100_000_000
+_UNKNOWN_SENSOR_BATCH_NS = 1_000_000_000
+_UNMEASURED_BATCH_NS = 10_000_000
+_LONGEST_RESOLUTION_NS = 3_600_000_000_000
+_STRIDES = 32
 
 _open_calipers: set[Caliper] = set()
 
@@ -138,6 +150,53 @@ def caliper(
     A caliper that ends through an exception is flagged `failed`.
     """
     return Caliper(tag, description, round, work)
+
+
+def _suitable_batch_ns() -> int:
+    if not _CONTROL:
+        return _UNMEASURED_BATCH_NS
+    text = os.environ.get("LEAP_RESOLUTION_NS", "")
+    if not text.isdecimal() or not 0 < int(text) <= _LONGEST_RESOLUTION_NS:
+        return _UNKNOWN_SENSOR_BATCH_NS
+    return max(_RESOLUTIONS * int(text), _SHORTEST_BATCH_NS)
+
+
+def _strides(batches: list[Caliper]) -> Iterator[Iterator[None]]:
+    """Yields runs of operations, and reads the clock only between them."""
+    batch_ns = _suitable_batch_ns()
+    stride = 1
+
+    def fill_batch() -> Generator[Iterator[None], None, int]:
+        nonlocal stride
+        done = 0
+        start_ns = at_ns = time.monotonic_ns()
+        while at_ns - start_ns < batch_ns:
+            yield itertools.repeat(None, stride)
+            done += stride
+            before_ns, at_ns = at_ns, time.monotonic_ns()
+            if at_ns - before_ns < batch_ns // _STRIDES:
+                stride *= 2
+            elif at_ns - before_ns > 4 * batch_ns // _STRIDES:
+                stride = max(stride // 2, 1)
+        return done
+
+    yield from fill_batch()
+    for batch in batches:
+        with batch:
+            batch.work = yield from fill_batch()
+
+
+def loop(tag: str, batches: int = 10) -> Iterator[None]:
+    """Repeats the body of a `for` statement that is too short to measure.
+
+    It warms up unrecorded, and then makes `batches` calipers. Each is long enough
+    for the sensor, and has its number of repetitions as its work. If the loop is
+    left early, its last caliper is flagged and does not count.
+    """
+    if batches < 1:
+        raise ValueError(f"a loop needs at least one batch: {batches}")
+    calipers = [caliper(tag) for _ in range(batches)]
+    return itertools.chain.from_iterable(_strides(calipers))
 
 
 @atexit.register

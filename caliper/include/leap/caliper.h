@@ -12,6 +12,7 @@
 #ifndef LEAP_CALIPER_H
 #define LEAP_CALIPER_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -70,6 +71,52 @@ void leap_caliper_round(struct leap_caliper *caliper, int64_t round);
  * not ended.
  */
 void leap_caliper_work(struct leap_caliper *caliper, double units);
+
+/*
+ * A loop that repeats an operation which is too short to measure. It needs no
+ * freeing. Its fields are private, and its size will never change.
+ */
+struct leap_loop {
+	struct leap_caliper caliper;
+	uint64_t tag;
+	uint64_t batches_left;
+	uint64_t stride;
+	uint64_t done;
+	int64_t batch_ns;
+	int64_t batch_start_ns;
+	int64_t stride_start_ns;
+	uint64_t reserved[9];
+};
+
+/*
+ * Returns a loop that warms up unrecorded, and then makes `batches` calipers.
+ * Each is long enough for the sensor, and has its number of operations as its
+ * work. The tag must last as long as the loop.
+ */
+struct leap_loop leap_loop_begin(const char *tag, uint32_t batches);
+
+/*
+ * Returns how many operations to do before calling it again, or 0 at the end.
+ * If the loop is abandoned, its last caliper stays unclosed and does not count.
+ */
+uint64_t leap_loop_next(struct leap_loop *loop);
+
+/*
+ * Repeats the statement that follows it in such a loop:
+ *
+ *	LEAP_LOOP("hash", 10) {
+ *		sum = hash(key);
+ *		LEAP_KEEP(sum);
+ *	}
+ */
+#define LEAP_LOOP(tag, batches)                                           \
+	for (struct leap_loop leap_loop_ = leap_loop_begin(tag, batches), \
+			      *leap_once_ = &leap_loop_;                  \
+	     leap_once_; leap_once_ = NULL)                               \
+		for (uint64_t leap_left_ = 0;                             \
+		     leap_left_ ||                                        \
+		     (leap_left_ = leap_loop_next(leap_once_)) != 0;      \
+		     leap_left_--)
 
 /*
  * Keeps a computation inside a caliper. The compiler cannot move accesses to
