@@ -7,7 +7,7 @@
 #include "acquire/console.h"
 #include "acquire/measurement_parts.h"
 #include "acquire/profile/profiler.h"
-#include "capture/series.h"
+#include "acquire/resolution.h"
 
 #define IDLE_RESPONSES 30
 #define SHORTEST_IDLE_S 1
@@ -47,19 +47,8 @@ static int play(struct leap_measurement *m, struct leap_rig *rig,
  */
 static double suitable_idle_s(const struct leap_header *header)
 {
-	double slowest_s = 0;
+	double slowest_s = leap_slowest_response_s(header);
 
-	for (size_t i = 0; i < header->board.rail_count; i++) {
-		const struct leap_stream *stream =
-			&header->streams[header->board.rails[i].stream];
-		struct leap_response response = leap_series_response(
-			&header->board,
-			(struct leap_series){ i, LEAP_RAIL_POWER }, stream);
-
-		slowest_s = fmax(slowest_s, 1 / stream->rate_hz);
-		for (size_t key = 0; key < LEAP_RESPONSE_KEYS; key++)
-			slowest_s = fmax(slowest_s, response.of_s[key]);
-	}
 	return fmin(fmax(IDLE_RESPONSES * slowest_s, SHORTEST_IDLE_S),
 		    LONGEST_IDLE_S);
 }

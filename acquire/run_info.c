@@ -83,6 +83,9 @@ static bool add_outcome(cJSON *iterations, const struct leap_outcome *outcome)
 		{ "major_faults", (double)usage->ru_majflt },
 		{ "voluntary_switches", (double)usage->ru_nvcsw },
 		{ "involuntary_switches", (double)usage->ru_nivcsw },
+		{ "temperature_c", outcome->temperature_c },
+		{ "frequency_mhz", outcome->frequency_mhz },
+		{ "others_cpu_s", outcome->others_cpu_s },
 	};
 	const struct leap_turn *turn = &outcome->turn;
 	int status = outcome->wait_status;

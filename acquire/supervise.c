@@ -2,9 +2,12 @@
 #include <math.h>
 #include <poll.h>
 #include <sys/signalfd.h>
+#include <sys/time.h>
 #include <unistd.h>
 
+#include "acquire/machine/context.h"
 #include "acquire/measurement_parts.h"
+#include "acquire/resolution.h"
 #include "base/host.h"
 #include "base/number.h"
 #include "caliper/counter.h"
@@ -12,12 +15,15 @@
 #define WOUND_DOWN_WAIT_MS 2
 /* A tool that throttles by stopping must not keep leap writing run.json. */
 #define SAVE_PAUSES_EVERY_NS LEAP_NS_PER_S
+/* A meter on another host may respond more slowly than its rate suggests. */
+#define FINEST_FOREIGN_RESOLUTION_S 0.05
 
 struct supervision {
 	struct leap_measurement *m;
 	struct leap_recorder *recorder;
 	struct leap_step step; /* of the plan, now under way */
 	struct leap_workload *running; /* NULL between commands */
+	struct leap_context *context; /* NULL unless the workload runs here */
 	int64_t until_ns; /* the end of a step that waits; otherwise 0 */
 	uint64_t idle_ticks; /* the start of that step */
 	int64_t first_iteration_ns;
@@ -118,11 +124,33 @@ static int take_signal(struct supervision *job)
 	return note_pause(job, pause);
 }
 
+/* Works like leap_workload_wait(), and adds what else went on. */
+static int await_outcome(const struct supervision *job,
+			 struct leap_outcome *outcome, struct leap_diag *diag)
+{
+	const struct rusage *usage = &outcome->usage;
+	struct leap_context *context =
+		job->running == job->m->workload ? job->context : NULL;
+	struct leap_context_facts facts;
+	struct timeval used;
+	int ret;
+
+	leap_context_end(context);
+	ret = leap_workload_wait(job->running, outcome, diag);
+	timeradd(&usage->ru_utime, &usage->ru_stime, &used);
+	facts = leap_context_facts(context, (double)used.tv_sec +
+						    (double)used.tv_usec / 1e6);
+	outcome->temperature_c = facts.temperature_c;
+	outcome->frequency_mhz = facts.frequency_mhz;
+	outcome->others_cpu_s = facts.others_cpu_s;
+	return ret;
+}
+
 static int collect(struct supervision *job, struct leap_diag *diag)
 {
 	struct leap_measurement *m = job->m;
 	struct leap_outcome outcome = { 0 };
-	int ret = leap_workload_wait(job->running, &outcome, diag);
+	int ret = await_outcome(job, &outcome, diag);
 	int status = leap_outcome_status(&outcome);
 	bool hook = job->running == m->hooks;
 
@@ -215,6 +243,15 @@ static int end_wait(struct supervision *job)
 	return 0;
 }
 
+static double resolution_s(const struct leap_measurement *m)
+{
+	double rate_hz = m->wanted->rig.meter_rate_hz;
+
+	if (m->info.header)
+		return leap_slowest_response_s(m->info.header);
+	return rate_hz > 0 ? fmax(1 / rate_hz, FINEST_FOREIGN_RESOLUTION_S) : 0;
+}
+
 /* Starts the plan's next step, if the previous step is done. */
 static int advance(struct supervision *job)
 {
@@ -240,6 +277,9 @@ static int advance(struct supervision *job)
 			show_progress(job);
 		job->running = step->kind == LEAP_STEP_ITERATION ? m->workload :
 								   m->hooks;
+		step->turn.resolution_s = resolution_s(m);
+		if (step->kind == LEAP_STEP_ITERATION)
+			leap_context_begin(job->context);
 		leap_workload_start(job->running, &step->turn);
 	} else {
 		job->idle_ticks = leap_counter_read();
@@ -290,6 +330,8 @@ int leap_supervise(struct leap_measurement *m, struct leap_recorder *recorder)
 				   .awake_ticks = leap_counter_read() };
 	int ret = 0;
 
+	if (m->workload && !m->remote)
+		job.context = leap_context_open(m->workload->guardian);
 	while (!ret) {
 		int wait_ms;
 		enum leap_phase phase = recorder->step(recorder, &wait_ms);
@@ -317,5 +359,6 @@ int leap_supervise(struct leap_measurement *m, struct leap_recorder *recorder)
 			leap_pauses_add(&m->info.pauses, pause);
 		collect(&job, &ignored);
 	}
+	leap_context_close(job.context);
 	return ret;
 }

@@ -5,7 +5,7 @@
 
 int64_t leap_clock_ns(clockid_t clock)
 {
-	struct timespec now;
+	struct timespec now = { 0 };
 
 	clock_gettime(clock, &now);
 	return now.tv_sec * LEAP_NS_PER_S + now.tv_nsec;

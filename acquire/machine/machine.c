@@ -190,8 +190,7 @@ static bool add_temperature(cJSON *list, const char *sensor,
 	cJSON *json;
 	bool ok;
 
-	/* A sensor that is switched off may read absolute zero. */
-	if (!(celsius > -273))
+	if (!(celsius > LEAP_SENSOR_OFF_C))
 		return true;
 	json = cJSON_CreateObject();
 	ok = leap_fact_add(json, "sensor", sensor);
@@ -205,9 +204,7 @@ static bool add_processor_sensors(cJSON *list, const char *folder)
 	bool ok = true;
 	glob_t inputs;
 
-	/* Other chips may be slow to answer, or wake a disk or a GPU. */
-	if (strcmp(chip.text, "coretemp") != 0 &&
-	    strcmp(chip.text, "k10temp") != 0)
+	if (!leap_is_processor_chip(chip.text))
 		return true;
 	leap_file_glob(folder, "temp[0-9]*_input", &inputs);
 	for (size_t i = 0; i < inputs.gl_pathc; i++) {

@@ -72,6 +72,11 @@ double leap_fact_number(struct leap_phrase fact)
 	return leap_parse_double(fact.text, &value) ? NAN : value;
 }
 
+bool leap_is_processor_chip(const char *name)
+{
+	return !strcmp(name, "coretemp") || !strcmp(name, "k10temp");
+}
+
 bool leap_fact_add(cJSON *parent, const char *key, const char *text)
 {
 	return leap_json_add_text(parent, key, *text ? text : NULL);

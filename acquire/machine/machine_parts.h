@@ -32,6 +32,15 @@ struct leap_phrase leap_fact_field(const char *path, const char *key);
 /* Returns the number with which the fact starts, or NAN. */
 double leap_fact_number(struct leap_phrase fact);
 
+/* A temperature sensor that is switched off may read absolute zero. */
+#define LEAP_SENSOR_OFF_C (-273)
+
+/*
+ * Returns whether the hwmon chip of this name is a processor's. Other chips may
+ * be slow to answer, or wake a disk or a GPU.
+ */
+bool leap_is_processor_chip(const char *name);
+
 /* Adds `text` to `parent`, or null for "". Returns false without memory. */
 bool leap_fact_add(cJSON *parent, const char *key, const char *text);
 

@@ -184,6 +184,17 @@ static void answer(struct guardian *guardian)
 	guardian->kill_after_ms = -1;
 }
 
+/*
+ * Tells a workload's loops how long their batches must be. The user's own value
+ * stays, for a sensor that is slower than it says.
+ */
+static void tell_resolution(double resolution_s)
+{
+	if (resolution_s > 0)
+		setenv(LEAP_RESOLUTION_VARIABLE,
+		       leap_phrase("%.0f", 1e9 * resolution_s).text, 0);
+}
+
 static void start(struct guardian *guardian, const struct leap_turn *turn)
 {
 	struct leap_outcome *outcome = &guardian->outcome;
@@ -195,6 +206,7 @@ static void start(struct guardian *guardian, const struct leap_turn *turn)
 		answer(guardian);
 		return;
 	}
+	tell_resolution(turn->resolution_s);
 	if (guardian->workload->counts_events)
 		leap_perf_open(&guardian->perf);
 	outcome->start_ticks = leap_counter_read();

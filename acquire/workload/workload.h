@@ -21,6 +21,7 @@ struct leap_turn {
 	const struct leap_job *job;
 	uint32_t iteration; /* from 1; 0 if this execution has no number */
 	bool warmup;
+	double resolution_s; /* the slowest sensor's, or 0 if it is unknown */
 };
 
 /* How a turn ended. */
@@ -32,6 +33,8 @@ struct leap_outcome {
 	uint64_t end_ticks;
 	struct rusage usage;
 	struct leap_perf_counts counts;
+	/* What else went on, which the supervisor adds. NAN is unknown. */
+	double temperature_c, frequency_mhz, others_cpu_s;
 	bool cut_off; /* it was ended because leap failed */
 	bool interrupted; /* leap was stopped before the turn was complete */
 	bool left_children; /* it left processes running */
