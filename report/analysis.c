@@ -1,38 +1,18 @@
-#include "report/analysis.h"
+#include "report/analysis_parts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/number.h"
+#include "report/pool/likeness.h"
 #include "report/stats/stats.h"
 #include "report/tables/stale.h"
 #include "report/tables/stored.h"
 #include "run/control_cut.h"
 #include "run/join.h"
 #include "run/journal.h"
-#include "sync/sync.h"
-
-struct leap_analysis {
-	struct leap_analysis_options options;
-	enum leap_depth reached;
-	struct leap_run run;
-	struct leap_path own_control;
-	cJSON *info;
-	struct leap_capture *capture;
-	/* `inputs` points to these where they replace the capture's own. */
-	struct leap_board other_board;
-	struct leap_marks other_marks;
-	struct leap_marks marks_with_rail; /* borrows its arrays */
-	struct leap_sync_inputs inputs;
-	struct leap_clock_map map;
-	struct leap_control control;
-	/* How the run's control file falls short, or "". */
-	struct leap_phrase cut;
-	struct leap_report report;
-	struct leap_summary summary;
-	struct leap_profile profile;
-};
+#include "run/sessions.h"
 
 static int use_board(struct leap_analysis *analysis, const char *path,
 		     struct leap_diag *diag)
@@ -183,6 +163,8 @@ static int load_own(struct leap_analysis *analysis, struct leap_control *own,
 	if (*cut->text && has_map(analysis) &&
 	    leap_control_restore_iterations(own, info, closed))
 		return leap_fail_memory(diag);
+	if (analysis->replaced != LEAP_NONE_REPLACED)
+		leap_session_trim_control(own, analysis->replaced);
 	return 0;
 }
 
@@ -295,6 +277,9 @@ static int make_summary(struct leap_analysis *analysis, struct leap_diag *diag)
 		return leap_fail_memory(diag);
 	if (analysis->options.precision > 0)
 		analysis->summary.precision = analysis->options.precision;
+	if (analysis->sessions.count > 1)
+		leap_pooling_warn_of_levels(&analysis->report,
+					    &analysis->summary, diag);
 	return 0;
 }
 
@@ -332,9 +317,12 @@ int leap_analysis_deepen(struct leap_analysis *analysis, enum leap_depth depth,
 	return 0;
 }
 
-int leap_analysis_open(const char *folder,
-		       const struct leap_analysis_options *options,
-		       struct leap_analysis **analysis, struct leap_diag *diag)
+static int open_with(int (*begin)(struct leap_analysis *, const char *,
+				  struct leap_diag *),
+		     const char *folder,
+		     const struct leap_analysis_options *options,
+		     uint32_t replaced, struct leap_analysis **analysis,
+		     struct leap_diag *diag)
 {
 	struct leap_analysis *made = calloc(1, sizeof(*made));
 	int ret;
@@ -343,7 +331,8 @@ int leap_analysis_open(const char *folder,
 	if (!made)
 		return leap_fail_memory(diag);
 	made->options = *options;
-	ret = open_inputs(made, folder, diag);
+	made->replaced = replaced;
+	ret = begin(made, folder, diag);
 	if (!ret)
 		ret = leap_analysis_deepen(made, options->depth, diag);
 	if (ret)
@@ -351,6 +340,37 @@ int leap_analysis_open(const char *folder,
 	else
 		*analysis = made;
 	return ret;
+}
+
+int leap_analysis_open_session(const char *folder,
+			       const struct leap_analysis_options *options,
+			       uint32_t replaced,
+			       struct leap_analysis **analysis,
+			       struct leap_diag *diag)
+{
+	return open_with(open_inputs, folder, options, replaced, analysis,
+			 diag);
+}
+
+int leap_analysis_open(const char *folder,
+		       const struct leap_analysis_options *options,
+		       struct leap_analysis **analysis, struct leap_diag *diag)
+{
+	size_t sessions = leap_session_count(folder);
+	/* The times in a control file belong to one capture. */
+	bool pools =
+		options->pooled || (sessions > 1 && options->all_sessions &&
+				    !options->control_path);
+
+	if (sessions > 1 && !pools)
+		leap_warn(diag,
+			  "%s: is a study of %zu sessions, and this is of the "
+			  "first alone; for a later one, give its folder, such "
+			  "as %s",
+			  folder, sessions,
+			  leap_session_folder(folder, sessions).text);
+	return open_with(pools ? leap_analysis_pool : open_inputs, folder,
+			 options, LEAP_NONE_REPLACED, analysis, diag);
 }
 
 static void discard_results(struct leap_analysis *analysis)
@@ -362,16 +382,38 @@ static void discard_results(struct leap_analysis *analysis)
 	analysis->reached = LEAP_DEPTH_CAPTURE;
 }
 
-void leap_analysis_close(struct leap_analysis *analysis)
+static void close_alone(struct leap_analysis *analysis)
 {
-	if (!analysis)
-		return;
 	discard_results(analysis);
+	leap_pooling_free(&analysis->pooling);
 	leap_marks_free(&analysis->other_marks);
 	leap_capture_close(analysis->capture);
 	leap_profile_close(&analysis->profile);
 	cJSON_Delete(analysis->info);
+	free((void *)analysis->sessions.at);
 	free(analysis);
+}
+
+void leap_analysis_close(struct leap_analysis *analysis)
+{
+	if (!analysis)
+		return;
+	for (size_t i = 0; i < analysis->sessions.count; i++)
+		close_alone(analysis->sessions.at[i]);
+	close_alone(analysis);
+}
+
+struct leap_analysis *leap_analysis_session(struct leap_analysis *analysis,
+					    size_t index)
+{
+	return analysis->sessions.count ? analysis->sessions.at[index] :
+					  analysis;
+}
+
+static const struct leap_analysis *
+first_session(const struct leap_analysis *analysis)
+{
+	return analysis->sessions.count ? *analysis->sessions.at : analysis;
 }
 
 int leap_analysis_redo_unwired(struct leap_analysis *analysis,
@@ -419,13 +461,20 @@ int leap_analysis_store_sync(const struct leap_analysis *analysis,
 			      &analysis->inputs, &analysis->map, diag);
 }
 
+static bool is_whole_run(const struct leap_analysis *analysis)
+{
+	return analysis->sessions.count ?
+		       !analysis->options.pooled :
+		       leap_session_count(analysis->run.folder.text) == 1;
+}
+
 int leap_analysis_store_tables(const struct leap_analysis *analysis,
 			       struct leap_diag *diag)
 {
 	struct leap_summary usual = analysis->summary;
 
 	if (!leap_analysis_is_runs_own(&analysis->options) ||
-	    *analysis->cut.text ||
+	    *analysis->cut.text || !is_whole_run(analysis) ||
 	    analysis->inputs.board == &analysis->other_board)
 		return 0;
 	leap_stale_warn_of_plots(&analysis->run, diag);
@@ -442,19 +491,19 @@ const struct leap_run *leap_analysis_run(const struct leap_analysis *analysis)
 const struct leap_capture *
 leap_analysis_capture(const struct leap_analysis *analysis)
 {
-	return analysis->capture;
+	return first_session(analysis)->capture;
 }
 
 const struct leap_board *
 leap_analysis_board(const struct leap_analysis *analysis)
 {
-	return analysis->inputs.board;
+	return first_session(analysis)->inputs.board;
 }
 
 const struct leap_clock_map *
 leap_analysis_map(const struct leap_analysis *analysis)
 {
-	return &analysis->map;
+	return &first_session(analysis)->map;
 }
 
 const struct leap_report *
@@ -471,8 +520,12 @@ leap_analysis_summary(const struct leap_analysis *analysis)
 
 const cJSON *leap_analysis_info(struct leap_analysis *analysis)
 {
-	if (!analysis->info)
+	if (analysis->sessions.count)
+		return analysis->pooling.info;
+	if (!analysis->info) {
 		analysis->info = leap_run_info_load(&analysis->run);
+		leap_session_trim_info(analysis->info, analysis->replaced);
+	}
 	return analysis->info;
 }
 

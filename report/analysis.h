@@ -125,6 +125,15 @@ int leap_analysis_store_tables(const struct leap_analysis *analysis,
 /* Returns the run folder. */
 const struct leap_run *leap_analysis_run(const struct leap_analysis *analysis);
 
+/*
+ * Returns one session of a pooled analysis, which has reached
+ * LEAP_DEPTH_REPORT. `index` is below the report's `session_count`. An analysis
+ * that is not pooled is its own session 0. The capture, board and map of a
+ * pooled analysis are those of its first session.
+ */
+struct leap_analysis *leap_analysis_session(struct leap_analysis *analysis,
+					    size_t index);
+
 /* Returns the opened capture. */
 const struct leap_capture *
 leap_analysis_capture(const struct leap_analysis *analysis);

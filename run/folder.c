@@ -260,7 +260,7 @@ int leap_run_vet_output(const struct leap_run *run, const char *path,
 	return 0;
 }
 
-static void read_info(struct leap_run *run, struct leap_diag *diag)
+void leap_run_describe(struct leap_run *run, struct leap_diag *diag)
 {
 	struct leap_path path = leap_run_path(run, LEAP_RUN_INFO);
 	cJSON *info = leap_json_load(path.text);
@@ -301,7 +301,7 @@ int leap_run_open(struct leap_run *run, const char *folder,
 					 "holds " LEAP_RUN_CAPTURE ", or make "
 					 "one with `leap import`",
 					 folder);
-	read_info(run, diag);
+	leap_run_describe(run, diag);
 	return 0;
 }
 

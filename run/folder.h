@@ -92,6 +92,12 @@ int leap_run_vet_output(const struct leap_run *run, const char *path,
 int leap_run_open(struct leap_run *run, const char *folder,
 		  struct leap_diag *diag);
 
+/*
+ * Does only the last of those steps, for a `run` that has its folder and may
+ * lack a capture.
+ */
+void leap_run_describe(struct leap_run *run, struct leap_diag *diag);
+
 /* Changes the name that results show for the run. No file changes. */
 void leap_run_rename(struct leap_run *run, const char *name);
 

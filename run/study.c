@@ -35,7 +35,7 @@ static int add_parameters(struct leap_study *study, const cJSON *values)
 }
 
 static int add_command(struct leap_study *study, const char *label,
-		       const cJSON *values)
+		       const cJSON *script, const cJSON *values)
 {
 	struct leap_pooled *entry = leap_pool_intern(study->labels, label);
 
@@ -43,7 +43,10 @@ static int add_command(struct leap_study *study, const char *label,
 		return -ENOMEM;
 	if (entry->count)
 		return 0;
-	if (add_parameters(study, values) || LEAP_PUSH(study->commands, label))
+	if (add_parameters(study, values) ||
+	    LEAP_PUSH(study->scripts,
+		      cJSON_IsString(script) ? script->valuestring : "") ||
+	    LEAP_PUSH(study->commands, label))
 		return -ENOMEM;
 	entry->count = (uint32_t)study->commands.count;
 	return 0;
@@ -89,10 +92,10 @@ static int add_iteration(struct leap_study *study, const cJSON *entry,
 				   (uint32_t)row + 1);
 }
 
-int leap_study_read(const cJSON *info, struct leap_study *study)
+int leap_study_read_commands(const cJSON *info, struct leap_study *study)
 {
+	const cJSON *script = first_of(info, "scripts", cJSON_Array);
 	const cJSON *values = first_of(info, "parameters", cJSON_Array);
-	uint32_t *warmups;
 	int ret;
 
 	*study = (struct leap_study){ .labels = leap_pool_new() };
@@ -100,9 +103,19 @@ int leap_study_read(const cJSON *info, struct leap_study *study)
 	for (const cJSON *label = first_of(info, "commands", cJSON_Array);
 	     label && !ret; label = label->next) {
 		if (cJSON_IsString(label))
-			ret = add_command(study, label->valuestring, values);
+			ret = add_command(study, label->valuestring, script,
+					  values);
+		script = script ? script->next : NULL;
 		values = values ? values->next : NULL;
 	}
+	return ret;
+}
+
+int leap_study_read(const cJSON *info, struct leap_study *study)
+{
+	int ret = leap_study_read_commands(info, study);
+	uint32_t *warmups;
+
 	for (const cJSON *metric = first_of(info, "metrics", cJSON_Object);
 	     metric && !ret; metric = metric->next)
 		ret = LEAP_PUSH(study->metrics, metric->string);
@@ -120,6 +133,7 @@ int leap_study_read(const cJSON *info, struct leap_study *study)
 void leap_study_free(struct leap_study *study)
 {
 	free((void *)study->commands.at);
+	free((void *)study->scripts.at);
 	free((void *)study->parameters.at);
 	free((void *)study->metrics.at);
 	free((void *)study->values.at);

@@ -31,6 +31,7 @@ struct leap_string_pool;
 struct leap_study {
 	/* The labels, in the order given. Only a bench has any. */
 	LEAP_ARRAY(const char *) commands;
+	LEAP_ARRAY(const char *) scripts; /* of each; "" if unknown */
 	/* The names, in order of first appearance. */
 	LEAP_ARRAY(const char *) parameters;
 	LEAP_ARRAY(const char *) metrics;
@@ -47,6 +48,9 @@ struct leap_study {
  * with leap_study_free(), even on failure.
  */
 int leap_study_read(const cJSON *info, struct leap_study *study);
+
+/* Does the same, but leaves out the metrics and the iterations. */
+int leap_study_read_commands(const cJSON *info, struct leap_study *study);
 
 /* Frees what the study holds, and leaves it empty. */
 void leap_study_free(struct leap_study *study);

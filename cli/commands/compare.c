@@ -12,6 +12,7 @@
 static const char help[] =
 	"Usage: leap compare RUN_A RUN_B [OPTION]...\n"
 	"       leap compare BENCH_RUN [OPTION]...\n"
+	"       leap compare BENCH_RUN... --pool [OPTION]...\n"
 	"       leap compare RUN --tags A,B [OPTION]...\n"
 	"\n"
 	"Says whether B uses more or less energy than A, on each rail: for each tag of\n"
@@ -20,6 +21,7 @@ static const char help[] =
 	"\n"
 	"Options:\n"
 	"      --tags A,B              compare these two tags\n"
+	"      --pool                  join the runs as one study\n"
 	"      --format text|tsv|json  how to write the results (text)\n"
 	"\n"
 	"Examples:\n"
@@ -37,6 +39,7 @@ struct request {
 	const char *tag_a;
 	const char *tag_b;
 	size_t format;
+	bool pool;
 	struct leap_comparison comparison;
 };
 
@@ -69,7 +72,10 @@ static int compare(struct request *request, char **folders, int count)
 	for (int i = 0; i < count && !ret; i++) {
 		/* Two runs may have one name, but their paths differ. */
 		const struct leap_analysis_options options = {
-			.depth = LEAP_DEPTH_OBSERVATIONS, .name = folders[i]
+			.depth = LEAP_DEPTH_OBSERVATIONS,
+			.name = folders[i],
+			.all_sessions = true,
+			.pooled = request->pool ? folders + 1 : NULL,
 		};
 
 		ret = leap_analysis_open(folders[i], &options, &runs[i],
@@ -118,6 +124,7 @@ int cli_compare(int argc, char **argv)
 	struct request request = { 0 };
 	const struct cli_option options[] = {
 		{ "--tags", .take = take_tags, .target = &request },
+		{ "--pool", .flag = &request.pool },
 		{ "--format", CLI_CHOICE(&request.format, formats) },
 		{ 0 },
 	};
@@ -125,8 +132,12 @@ int cli_compare(int argc, char **argv)
 
 	if (status != CLI_PARSED)
 		return status;
+	if (request.pool && optind < argc)
+		return compare(&request, argv + optind, 1);
 	if (optind == argc || argc - optind > 2)
-		return cli_usage_error(argv[0], "give one run folder or two");
+		return cli_usage_error(
+			argv[0],
+			"give one run folder or two, or more with --pool");
 	if (request.tag_a && argc - optind > 1)
 		return cli_usage_error(
 			argv[0], "--tags compares within one run, so give one");

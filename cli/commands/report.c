@@ -34,6 +34,7 @@ static const char help[] =
 	"  -t, --tables DIR     write DIR/TAG.tsv in Atom-LEAP's layout\n"
 	"                       (DIR/RUN/TAG.tsv for several runs)\n"
 	"      --summary        statistics for each tag, not each caliper\n"
+	"      --pool           join the runs as one study\n"
 	"      --precision PCT  say how many runs this precision needs (2)\n"
 	"      --rounds         a row for each round, a column for each tag\n"
 	"      --effective A,B  with a column for those tags' merged window\n"
@@ -59,6 +60,7 @@ struct request {
 	const char *tables_folder;
 	char **folders; /* ends with NULL */
 	bool several_runs;
+	bool pool;
 	bool summary;
 	bool rounds;
 	const char *effective;
@@ -211,7 +213,7 @@ static int report_run(struct request *request, const char *folder)
 				  leap_analysis_report(analysis));
 	if (!ret)
 		ret = print(request, analysis);
-	if (!ret && request->format == TEXT)
+	if (!ret && request->format == TEXT && !request->pool)
 		cli_print_plot_command(folder, options, request->response,
 				       stdout);
 	leap_analysis_close(analysis);
@@ -238,6 +240,8 @@ static int report_runs(void *context, FILE *out)
 			putchar('\n');
 		if (report_run(request, request->folders[i]))
 			status = cli_fail();
+		if (request->pool)
+			break;
 	}
 	leap_table_end(&request->table);
 	if (leap_history_text(stdout, &request->history)) {
@@ -259,6 +263,7 @@ int cli_report(int argc, char **argv)
 		CLI_RESPONSE_OPTION(&request.response),
 		{ "--tables", 't', .text = &request.tables_folder },
 		{ "--summary", .flag = &request.summary },
+		{ "--pool", .flag = &request.pool, .shortest = "--po" },
 		{ "--rounds", .flag = &request.rounds },
 		{ "--effective", .text = &request.effective },
 		{ "--rail", .text = &request.rail_name },
@@ -283,7 +288,9 @@ int cli_report(int argc, char **argv)
 	if (optind == argc)
 		return cli_usage_error(argv[0], "give a run folder");
 	request.folders = argv + optind;
-	request.several_runs = argc - optind > 1;
+	request.several_runs = argc - optind > 1 && !request.pool;
+	request.analysis.all_sessions = true;
+	request.analysis.pooled = request.pool ? request.folders + 1 : NULL;
 	status = cli_output_write(NULL, NULL, 0, report_runs, &request);
 	return status < 0 ? cli_fail() : status;
 }

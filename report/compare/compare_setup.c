@@ -172,8 +172,8 @@ static void warn_of_shared_gain(const struct leap_results *a,
 	}
 }
 
-int leap_compare_setups(struct leap_results a, struct leap_results b,
-			struct leap_diag *diag)
+int leap_setup_differences(struct leap_results a, struct leap_results b,
+			   struct leap_diag *diag)
 {
 	const char *const names[] = { a.run->name, b.run->name };
 	const cJSON *machines[] = {
@@ -193,8 +193,16 @@ int leap_compare_setups(struct leap_results a, struct leap_results b,
 			  names[machines[0] ? 1 : 0]);
 	if (!ret)
 		warn_of_differences("board", boards[0], boards[1], names, diag);
-	warn_of_shared_gain(&a, &b, diag);
 	cJSON_Delete(boards[0]);
 	cJSON_Delete(boards[1]);
+	return ret;
+}
+
+int leap_compare_setups(struct leap_results a, struct leap_results b,
+			struct leap_diag *diag)
+{
+	int ret = leap_setup_differences(a, b, diag);
+
+	warn_of_shared_gain(&a, &b, diag);
 	return ret;
 }

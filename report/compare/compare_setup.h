@@ -6,9 +6,13 @@
 
 /*
  * Warns of each difference between two runs' machines and boards. It skips
- * values that vary from minute to minute, such as temperatures. It also says if
- * it takes them to share a sensor. Returns 0 or -ENOMEM.
+ * values that vary from minute to minute, such as temperatures. Returns 0 or
+ * -ENOMEM.
  */
+int leap_setup_differences(struct leap_results a, struct leap_results b,
+			   struct leap_diag *diag);
+
+/* Does the same, and also says if it takes them to share a sensor. */
 int leap_compare_setups(struct leap_results a, struct leap_results b,
 			struct leap_diag *diag);
 

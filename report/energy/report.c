@@ -288,11 +288,30 @@ void leap_report_free(struct leap_report *report)
 void leap_report_window(const struct leap_report *report, double begin_axis_s,
 			double end_axis_s, struct leap_reading *readings)
 {
-	const struct leap_place ends[2] = { { .axis_s = begin_axis_s },
-					    { .axis_s = end_axis_s } };
+	const struct leap_session *session =
+		&(struct leap_session){ .report = report };
+	struct leap_maker *maker;
+	struct leap_place ends[2];
 
-	leap_measure_between(report->maker, report->maker->curves, ends,
-			     readings);
+	for (size_t i = 0; i < report->session_count; i++)
+		if (!i ||
+		    end_axis_s >
+			    report->sessions[i].shift_s +
+				    report->sessions[i].report->axis->begin_s)
+			session = &report->sessions[i];
+	maker = session->report->maker;
+	ends[0] = (struct leap_place){ .axis_s = begin_axis_s -
+						 session->shift_s };
+	ends[1] =
+		(struct leap_place){ .axis_s = end_axis_s - session->shift_s };
+	leap_measure_between(maker, maker->curves, ends, readings);
+}
+
+/* A pooled report has the curves of its first session. */
+static struct leap_maker *maker_of(const struct leap_report *report)
+{
+	return (report->session_count ? report->sessions->report : report)
+		->maker;
 }
 
 /* A report counts the total as the rail after the board's last. */
@@ -304,7 +323,8 @@ static size_t series_rail(const struct leap_report *report, size_t rail)
 const struct leap_curve *leap_report_curve(const struct leap_report *report,
 					   size_t rail)
 {
-	return &report->maker->curves[LEAP_RAIL_POWER]
+	return &maker_of(report)
+			->curves[LEAP_RAIL_POWER]
 			.of[series_rail(report, rail)];
 }
 
@@ -313,7 +333,7 @@ leap_report_sensed_curve(const struct leap_report *report, size_t rail)
 {
 	if (rail < report->board->rail_count &&
 	    leap_rail_lacks_power(report->board, rail))
-		return &report->maker->curves[LEAP_RAIL_CURRENT].of[rail];
+		return &maker_of(report)->curves[LEAP_RAIL_CURRENT].of[rail];
 	return leap_report_curve(report, rail);
 }
 
@@ -346,7 +366,7 @@ int leap_report_series(const struct leap_report *report,
 {
 	static const char *const names[] = { "power", "current", "voltage",
 					     "doubt" };
-	struct leap_maker *maker = report->maker;
+	struct leap_maker *maker = maker_of(report);
 	struct leap_curves *curves = &maker->curves[series.quantity];
 	const char *reason;
 

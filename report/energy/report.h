@@ -95,6 +95,7 @@ struct leap_session {
 	const struct leap_report *report;
 	const cJSON *info; /* its own run.json, or NULL */
 	size_t first_region; /* the index of its first in the pooled report */
+	double shift_s; /* from its own axis to the pooled report's */
 };
 
 /* The regions of one run. leap_region_readings() gives their readings. */

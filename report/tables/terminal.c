@@ -34,6 +34,9 @@ void leap_text_heading(FILE *out, const struct leap_report *report)
 		   report->simulated ?
 			   " (the virtual board; not a measurement)" :
 			   "");
+	if (report->session_count > 1)
+		fprintf(out, "# It pools %zu sessions\n",
+			report->session_count);
 	for (size_t i = 0; i < report->board->rail_count; i++) {
 		const struct leap_rail *rail = &report->board->rails[i];
 		struct leap_rail_note note = leap_rail_note(report, i);

@@ -99,10 +99,10 @@ class Study:
 
     def save(self, commands: list[Json]) -> None:
         run = Path(self.options.run)
-        with tempfile.NamedTemporaryFile("w", suffix=".csv") as trace:
-            trace.write("power (W)\n" + "".join(f"{w:.6f}\n" for w in self.watts))
-            trace.flush()
-            words = ["import", trace.name, "-r", str(RATE_HZ), "--kind", "mean"]
+        with tempfile.TemporaryDirectory() as folder:
+            trace = Path(folder, "made-up.csv")
+            trace.write_text("power (W)\n" + "".join(f"{w:.6f}\n" for w in self.watts))
+            words = ["import", str(trace), "-r", str(RATE_HZ), "--kind", "mean"]
             subprocess.run(
                 ["leap", *words, "-o", str(run)], check=True, capture_output=True
             )

@@ -1,0 +1,185 @@
+/* Opens each session of a resumed study, or of several runs, to pool them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/analysis_parts.h"
+#include "run/sessions.h"
+
+#define MOST_NAMED_RUNS 3
+
+/* The rounds that one session adds to its study: from `first`, to `replaced`.
+ */
+struct rounds {
+	bool described; /* it has a run.json */
+	uint32_t first;
+	uint32_t replaced;
+};
+
+static void find_rounds(const char *folder, size_t count, struct rounds *all)
+{
+	uint32_t replaced = LEAP_NONE_REPLACED;
+
+	for (size_t i = count; i--;) {
+		cJSON *info = leap_json_load(
+			leap_path(leap_session_folder(folder, i + 1).text,
+				  LEAP_RUN_INFO)
+				.text);
+
+		all[i] = (struct rounds){ info != NULL,
+					  leap_session_first_round(info),
+					  replaced };
+		if (info && all[i].first < replaced)
+			replaced = all[i].first;
+		cJSON_Delete(info);
+	}
+}
+
+/* The first session may have ended before it had a capture. */
+static struct leap_run describe_run(const char *folder, const char *name)
+{
+	struct leap_run run;
+
+	if (leap_run_open(&run, folder, &(struct leap_diag){ 0 }))
+		leap_run_describe(&run, &(struct leap_diag){ 0 });
+	if (name)
+		leap_run_rename(&run, name);
+	return run;
+}
+
+static int add_session(struct leap_analysis *whole, const struct leap_run *run,
+		       size_t number, uint32_t replaced, bool resumes,
+		       struct leap_diag *diag)
+{
+	struct leap_path name = leap_session_folder(run->name, number);
+	struct leap_analysis_options options = whole->options;
+	struct leap_pooling_part part = {
+		.resumes = resumes, .is_resumed = replaced != LEAP_NONE_REPLACED
+	};
+	struct leap_analysis *session;
+	int ret;
+
+	options.depth = LEAP_DEPTH_REPORT;
+	options.name = name.text;
+	ret = leap_analysis_open_session(
+		leap_session_folder(run->folder.text, number).text, &options,
+		replaced, &session, diag);
+	if (ret)
+		return ret;
+	session->options.name = NULL;
+	if (LEAP_PUSH(whole->sessions, session)) {
+		leap_analysis_close(session);
+		return leap_fail_memory(diag);
+	}
+	whole->run.lost_calipers += session->run.lost_calipers;
+	if (*session->cut.text) {
+		whole->cut = session->cut;
+		whole->own_control = session->own_control;
+	}
+	part.results = leap_analysis_results(session);
+	return LEAP_PUSH(whole->pooling.parts, part) ? leap_fail_memory(diag) :
+						       0;
+}
+
+/*
+ * A session that was killed as it began may be unusable, and then it holds no
+ * round either. But one that a later session builds on must open.
+ */
+static int add_sessions(struct leap_analysis *whole, const struct leap_run *run,
+			const struct rounds *rounds, size_t count,
+			struct leap_diag *diag)
+{
+	size_t before = whole->sessions.count;
+	int ret = 0;
+
+	for (size_t i = 0; i < count && !ret; i++) {
+		bool resumes = whole->sessions.count > before;
+
+		if (rounds[i].replaced <= rounds[i].first)
+			continue;
+		if (i && !rounds[i].described) {
+			leap_warn(diag,
+				  "%s: has no readable " LEAP_RUN_INFO ", so "
+				  "this session is left out; if it held any "
+				  "rounds, copy it again",
+				  leap_session_folder(run->folder.text, i + 1)
+					  .text);
+			continue;
+		}
+		ret = add_session(whole, run, i + 1, rounds[i].replaced,
+				  resumes, diag);
+		if (!ret || ret == -ENOMEM || !resumes ||
+		    rounds[i].replaced != LEAP_NONE_REPLACED)
+			continue;
+		leap_warn(diag, "the study's last session is left out: %s",
+			  diag->error);
+		ret = 0;
+	}
+	if (!ret && whole->sessions.count == before)
+		return leap_fail(diag, -ENODATA,
+				 "%s: has no session with a round; go on with "
+				 "`leap bench --resume`",
+				 run->folder.text);
+	return ret;
+}
+
+static int add_run(struct leap_analysis *whole, const struct leap_run *run,
+		   struct leap_diag *diag)
+{
+	size_t count = leap_session_count(run->folder.text);
+	struct rounds *rounds = calloc(count, sizeof(*rounds));
+	int ret;
+
+	if (!rounds)
+		return leap_fail_memory(diag);
+	find_rounds(run->folder.text, count, rounds);
+	ret = add_sessions(whole, run, rounds, count, diag);
+	free(rounds);
+	return ret;
+}
+
+/* Runs from different machines often have one name, but their paths differ. */
+static int add_other_runs(struct leap_analysis *whole, struct leap_diag *diag)
+{
+	char *const *folders = whole->options.pooled;
+	char name[sizeof(whole->run.name)] = "";
+	bool fits = leap_append(name, sizeof(name), "%s", whole->run.name);
+	size_t count = 0;
+	int ret = 0;
+
+	for (; folders[count] && !ret; count++) {
+		struct leap_run run =
+			describe_run(folders[count], folders[count]);
+
+		fits &= leap_append(name, sizeof(name), "+%s", run.name);
+		ret = add_run(whole, &run, diag);
+	}
+	if (!fits || count >= MOST_NAMED_RUNS)
+		snprintf(name, sizeof(name), "%.200s+%zu-more", whole->run.name,
+			 count);
+	leap_run_rename(&whole->run, name);
+	return ret;
+}
+
+int leap_analysis_pool(struct leap_analysis *whole, const char *folder,
+		       struct leap_diag *diag)
+{
+	const struct leap_analysis_options *options = &whole->options;
+	int ret;
+
+	if (options->control_path)
+		return leap_fail(diag, -EINVAL,
+				 "-e: a control file's times belong to one "
+				 "capture, so it cannot go with --pool");
+	whole->run =
+		describe_run(folder, options->pooled ? folder : options->name);
+	whole->run.lost_calipers = 0;
+	ret = add_run(whole, &whole->run, diag);
+	if (!ret && options->pooled)
+		ret = add_other_runs(whole, diag);
+	if (!ret)
+		ret = leap_pooling_make(&whole->pooling, whole->run.name,
+					&whole->report, diag);
+	if (!ret)
+		whole->reached = LEAP_DEPTH_REPORT;
+	return ret;
+}

@@ -1,0 +1,16 @@
+/* Joins the run.json of each session into one that describes them all. */
+#ifndef LEAP_REPORT_POOL_POOLED_INFO_H
+#define LEAP_REPORT_POOL_POOLED_INFO_H
+
+#include "report/pool/pooling.h"
+
+/*
+ * Adds a part's commands, metrics and iterations to `*info`, which the first
+ * call makes from that part's other keys. The iterations' numbers rise by
+ * `rounds_before`, and `*last_round` rises to the highest. Returns 0 or
+ * -ENOMEM.
+ */
+int leap_pooled_info_add(cJSON **info, const struct leap_pooling_part *part,
+			 uint32_t rounds_before, uint32_t *last_round);
+
+#endif

@@ -1,0 +1,73 @@
+#include "run/sessions.h"
+
+#include <dirent.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "base/print.h"
+
+#define PREFIX "session-"
+/* A higher number is a name that somebody chose, such as a date. */
+#define MOST_SESSIONS 9999
+
+struct leap_path leap_session_folder(const char *folder, size_t number)
+{
+	return number > 1 ? leap_path(folder,
+				      leap_phrase(PREFIX "%zu", number).text) :
+			    leap_path("", folder);
+}
+
+size_t leap_session_count(const char *folder)
+{
+	DIR *list = opendir(folder);
+	const struct dirent *entry;
+	size_t count = 1;
+
+	while (list && (entry = readdir(list))) {
+		uint64_t number;
+
+		if (!strncmp(entry->d_name, PREFIX, strlen(PREFIX)) &&
+		    !leap_parse_u64(entry->d_name + strlen(PREFIX), &number) &&
+		    number > count && number <= MOST_SESSIONS)
+			count = (size_t)number;
+	}
+	if (list)
+		closedir(list);
+	return count;
+}
+
+uint32_t leap_session_first_round(const cJSON *info)
+{
+	double first = leap_json_number(info, LEAP_FIRST_ITERATION_KEY, 1);
+
+	return first >= 1 && first < LEAP_NONE_REPLACED ? (uint32_t)first : 1;
+}
+
+void leap_session_trim_info(cJSON *info, uint32_t replaced)
+{
+	cJSON *entries = cJSON_GetObjectItemCaseSensitive(info, "runs");
+
+	for (cJSON *entry = entries ? entries->child : NULL, *next; entry;
+	     entry = next) {
+		next = entry->next;
+		if (leap_json_number(entry, "iteration", 0) >= replaced)
+			cJSON_Delete(
+				cJSON_DetachItemViaPointer(entries, entry));
+	}
+}
+
+/* An iteration's own calipers stand before its @command line. */
+void leap_session_trim_control(struct leap_control *control, uint32_t replaced)
+{
+	struct leap_caliper_line *lines = control->calipers.at;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < control->calipers.count; i++)
+		if (lines[i].iteration && lines[i].iteration < replaced &&
+		    !strcmp(lines[i].tag, LEAP_TAG_COMMAND))
+			kept = i + 1;
+	for (size_t i = kept; i < control->calipers.count; i++)
+		if (!strcmp(lines[i].tag, LEAP_TAG_IDLE))
+			lines[kept++] = lines[i];
+	control->calipers.count = kept;
+}

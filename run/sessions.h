@@ -1,0 +1,43 @@
+/*
+ * The sessions of a resumed study. The first is the run folder itself, and each
+ * later one is a whole run within it, called session-2, session-3 and so on.
+ */
+#ifndef LEAP_RUN_SESSIONS_H
+#define LEAP_RUN_SESSIONS_H
+
+#include "base/json.h"
+#include "base/path.h"
+#include "run/control.h"
+
+/*
+ * The key in a later session's run.json that gives the number of its first
+ * round. It replaces all rounds from that one on in the sessions before it.
+ */
+#define LEAP_FIRST_ITERATION_KEY "first_iteration"
+
+/* Stands for the first replaced round of a session that has none. */
+#define LEAP_NONE_REPLACED UINT32_MAX
+
+/* Returns the folder of the run's session `number`, which counts from 1. */
+struct leap_path leap_session_folder(const char *folder, size_t number);
+
+/* Returns the highest number among the run's sessions, which is at least 1. */
+size_t leap_session_count(const char *folder);
+
+/* Returns the number of the first round of the session that `info` describes.
+ */
+uint32_t leap_session_first_round(const cJSON *info);
+
+/*
+ * Removes the rounds from `replaced` on from a session's run.json. Warm-ups
+ * stay. `info` may be NULL.
+ */
+void leap_session_trim_info(cJSON *info, uint32_t replaced);
+
+/*
+ * Removes those rounds from the session's calipers, along with the calipers of
+ * an iteration that never ended. The idle baseline stays.
+ */
+void leap_session_trim_control(struct leap_control *control, uint32_t replaced);
+
+#endif
