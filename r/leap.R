@@ -9,7 +9,9 @@ leap_columns <- list(
   # These columns are never missing, so "NA" in one is a name that a user chose.
   name = "^(run|source|tag|rail|round|unit|flags|verdict)(_[ab])?$",
   text = "^(description|command|reason|advice)(_[ab])?$",
-  integer = "^(rep|iteration|n|n_[ab])$",
+  # A study's own columns, which differ from run to run.
+  study = "^(parameter|metric)_",
+  integer = "^(rep|iteration|session|n|n_[ab])$",
   double = paste0("_(j|js|w|c|s|pct)$|^((mean|min|peak)_[av]|coverage|ratio.*|",
                   "t|df|p_(value|holm|rail|widened)|work)$")
 )
@@ -24,7 +26,7 @@ leap_unguard <- function(cells) {
 
 leap_column <- function(cells, name, file) {
   is <- function(kind) grepl(leap_columns[[kind]], name)
-  if (is("name"))
+  if (is("name") || startsWith(name, "parameter_"))
     return(leap_unguard(cells))
   cells[cells == "NA"] <- NA
   if (is("text"))
@@ -56,13 +58,13 @@ leap_file <- function(path, table) {
   file
 }
 
-leap_table <- function(file) {
+leap_cells <- function(file, from = file) {
   # Treat warnings as errors: read.delim() only warns when it has dropped rows.
   refuse <- function(problem)
     stop(file, ": ", conditionMessage(problem),
          "; give a table from `leap ... --format tsv`", call. = FALSE)
   rows <- tryCatch(
-    utils::read.delim(file, colClasses = "character", na.strings = character(),
+    utils::read.delim(from, colClasses = "character", na.strings = character(),
                       fill = FALSE, check.names = FALSE, row.names = NULL,
                       encoding = "UTF-8"),
     error = identity, warning = identity)
@@ -70,23 +72,45 @@ leap_table <- function(file) {
     refuse(rows)
   if (!any(c("source", "tag") %in% names(rows)) || "row.names" %in% names(rows))
     refuse(simpleError("not one of leap's tidy tables"))
-  rows[] <- Map(leap_column, rows, names(rows), file)
   rows
+}
+
+# A parameter whose value is the text NA is quoted, and a missing one is not.
+# read.delim() forgets the quotes, so this reads the file again without them.
+leap_mark_missing <- function(rows, file) {
+  doubtful <- startsWith(names(rows), "parameter_") &
+    vapply(rows, function(cells) "NA" %in% cells, TRUE)
+  if (!any(doubtful))
+    return(rows)
+  text <- readChar(file, file.size(file), useBytes = TRUE)
+  masked <- textConnection(gsub("\t\"NA\"", "\ttext", text, fixed = TRUE,
+                                useBytes = TRUE))
+  on.exit(close(masked))
+  rows[doubtful][leap_cells(file, masked)[doubtful] == "NA"] <- NA
+  rows
+}
+
+leap_table <- function(file) {
+  rows <- leap_cells(file)
+  rows[] <- Map(leap_column, rows, names(rows), file)
+  leap_mark_missing(rows, file)
 }
 
 # Returns one data frame with the rows of all the paths. A path is a TSV file, or
 # a run folder, from which `table` is read.
-# Columns that an older leap did not write are NA.
+# Columns that an older leap did not write, or that a study lacks, are NA.
 read_leap <- function(paths, table = c("regions", "summary")) {
   table <- match.arg(table)
   if (!is.character(paths) || !length(paths))
     stop("no paths; give run folders or TSV files", call. = FALSE)
   files <- vapply(paths, leap_file, "", table, USE.NAMES = FALSE)
   tables <- lapply(files, leap_table)
-  widest <- which.max(lengths(tables))
-  columns <- names(tables[[widest]])
+  own <- lapply(tables, function(rows)
+    grep(leap_columns$study, names(rows), value = TRUE, invert = TRUE))
+  widest <- which.max(lengths(own))
+  columns <- union(own[[widest]], unlist(lapply(tables, names)))
   for (i in seq_along(tables)) {
-    if (!all(names(tables[[i]]) %in% columns))
+    if (!all(own[[i]] %in% own[[widest]]))
       stop(files[i], ": another kind of table than ", files[widest],
            "; read them apart", call. = FALSE)
     for (name in setdiff(columns, names(tables[[i]])))

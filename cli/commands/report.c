@@ -16,6 +16,7 @@
 #include "report/tables/terminal.h"
 #include "report/tags/advice.h"
 #include "report/tags/history.h"
+#include "report/tags/ranking.h"
 
 /* clang-format off */
 static const char help[] =
@@ -35,6 +36,8 @@ static const char help[] =
 	"                       (DIR/RUN/TAG.tsv for several runs)\n"
 	"      --summary        statistics for each tag, not each caliper\n"
 	"      --pool           join the runs as one study\n"
+	"      --sort QUANTITY  rank the summary by energy, net, time, power, per-work,\n"
+	"                       a metric or a parameter; -QUANTITY puts the most first\n"
 	"      --precision PCT  say how many runs this precision needs (2)\n"
 	"      --rounds         a row for each round, a column for each tag\n"
 	"      --effective A,B  with a column for those tags' merged window\n"
@@ -62,6 +65,7 @@ struct request {
 	bool several_runs;
 	bool pool;
 	bool summary;
+	const char *sort_by;
 	bool rounds;
 	const char *effective;
 	const char *rail_name;
@@ -69,6 +73,7 @@ struct request {
 	double precision_pct;
 	struct leap_history history;
 	struct leap_table table;
+	struct leap_study_columns columns;
 	LEAP_ARRAY(struct leap_file_name) names; /* of the runs so far */
 };
 
@@ -137,21 +142,43 @@ static int print_text(struct request *request,
 	return ret;
 }
 
+/* Adds the run's rows to the tidy table of regions, or to the summary's. */
+static int print_tidy(struct request *request, const struct leap_report *report,
+		      const struct leap_summary *summary)
+{
+	struct leap_table *table = &request->table;
+	int ret = table->columns ? 0 :
+				   leap_study_columns_add(&request->columns,
+							  &report->study);
+
+	if (!ret && request->summary)
+		ret = leap_tidy_summary(table, &request->columns, report,
+					summary);
+	else if (!ret)
+		leap_tidy_regions(table, &request->columns, report);
+	return ret ? leap_fail_memory(&cli_diag) : 0;
+}
+
 static int print(struct request *request, const struct leap_analysis *analysis)
 {
 	const struct leap_report *report = leap_analysis_report(analysis);
 	const struct leap_summary *summary = leap_analysis_summary(analysis);
 	size_t rail;
 
+	if (request->sort_by &&
+	    (leap_report_find_rail(report, request->rail_name, &rail,
+				   &cli_diag) ||
+	     leap_rank_rows(report, summary, rail, request->sort_by,
+			    &cli_diag)))
+		return -EINVAL;
 	/* These tables hold every rail, so they need no valid --rail. */
 	if (request->format == ATOM && report->simulated)
 		leap_text_heading(stdout, report);
 	if (request->format == ATOM)
 		leap_atom_stanzas(stdout, report, false);
-	else if (is_tidy(request) && request->summary)
-		leap_tidy_summary(&request->table, report, summary);
-	else if (is_tidy(request) && !request->rounds)
-		leap_tidy_regions(&request->table, report);
+	if (is_tidy(request) && !request->rounds &&
+	    print_tidy(request, report, summary))
+		return -ENOMEM;
 	if (leap_report_find_rail(report, request->rail_name, &rail, &cli_diag))
 		return -ENOENT;
 	if (request->rounds)
@@ -220,6 +247,25 @@ static int report_run(struct request *request, const char *folder)
 	return ret;
 }
 
+/* The heading comes before any run is analysed, and must serve them all. */
+static int gather_columns(struct request *request)
+{
+	int ret = 0;
+
+	for (char **folder = request->folders; *folder && !ret; folder++) {
+		cJSON *info =
+			leap_json_load(leap_path(*folder, LEAP_RUN_INFO).text);
+		struct leap_study study;
+
+		ret = leap_study_read(info, &study);
+		if (!ret)
+			ret = leap_study_columns_add(&request->columns, &study);
+		leap_study_free(&study);
+		cJSON_Delete(info);
+	}
+	return ret ? leap_fail_memory(&cli_diag) : 0;
+}
+
 /* Tidy tables go to `out`. Returns the exit status. */
 static int report_runs(void *context, FILE *out)
 {
@@ -233,7 +279,11 @@ static int report_runs(void *context, FILE *out)
 			LEAP_DEPTH_SUMMARY :
 			LEAP_DEPTH_REPORT;
 	options->precision = request->precision_pct / 100;
+	options->all_sessions = true;
 	request->table.out = out;
+	if (request->several_runs && is_tidy(request) &&
+	    gather_columns(request))
+		status = cli_fail();
 	/* A bad run sets the exit status, but the others are still reported. */
 	for (size_t i = 0; request->folders[i]; i++) {
 		if (!is_tidy(request) && i)
@@ -249,6 +299,7 @@ static int report_runs(void *context, FILE *out)
 		status = cli_fail();
 	}
 	leap_history_free(&request->history);
+	leap_study_columns_free(&request->columns);
 	free(request->names.at);
 	return status;
 }
@@ -264,6 +315,7 @@ int cli_report(int argc, char **argv)
 		{ "--tables", 't', .text = &request.tables_folder },
 		{ "--summary", .flag = &request.summary },
 		{ "--pool", .flag = &request.pool, .shortest = "--po" },
+		{ "--sort", .shortest = "--so", .text = &request.sort_by },
 		{ "--rounds", .flag = &request.rounds },
 		{ "--effective", .text = &request.effective },
 		{ "--rail", .text = &request.rail_name },
@@ -280,6 +332,7 @@ int cli_report(int argc, char **argv)
 			       &request.analysis.response))
 		return CLI_EXIT_UNUSABLE;
 	request.rounds |= request.effective != NULL;
+	request.summary |= request.sort_by != NULL;
 	request.table.json = request.format == JSON;
 	if (request.summary + request.rounds + (request.format == ATOM) > 1)
 		return cli_usage_error(

@@ -11,16 +11,18 @@
 #define BATCH_ROWS 4096
 
 /*
- * A new column goes at the end of its list, and its cell at the end of
+ * A new column goes at the end of its list, and its cell before the study's in
  * put_region() or leap_tidy_summary().
  */
+/* clang-format off */
 static const char *const region_columns[] = {
 	"run",	      "source",	      "tag",	      "rep",	 "description",
 	"command",    "iteration",    "rail",	      "start_s", "duration_s",
 	"time_err_s", "energy_j",     "energy_err_j", "mean_w",	 "peak_w",
 	"coverage",   "flags",	      "work",	      "net_j",	 "net_err_j",
 	"charge_c",   "charge_err_c", "mean_a",	      "min_a",	 "peak_a",
-	"mean_v",
+	"mean_v",     "session",
+	LEAP_FACT_COLUMNS,
 };
 
 static const char *const summary_columns[] = {
@@ -32,7 +34,9 @@ static const char *const summary_columns[] = {
 	"net_j",      "net_ci_low_j", "net_ci_high_j",
 	"j_per_work", "edp_js",	      "runs_needed",
 	"err_j",      "mean_c",	      "mean_a",
+	LEAP_FACT_COLUMNS,
 };
+/* clang-format on */
 
 /* The cells that all of a caliper's rows share. */
 static void put_caliper(struct leap_table *table,
@@ -50,19 +54,21 @@ static void put_caliper(struct leap_table *table,
 }
 
 static void put_region(struct leap_table *table,
+		       const struct leap_study_columns *study,
 		       const struct leap_report *report,
 		       const struct leap_region *region, size_t rail,
 		       const struct leap_reading *reading)
 {
 	const struct leap_caliper_line *caliper = region->caliper;
-	const struct leap_idle *idle = &report->idle[rail];
+	struct leap_origin origin = leap_region_origin(report, region);
+	const struct leap_idle *idle = &origin.report->idle[rail];
 	double measured_s =
 		reading->flags & LEAP_FLAG_OUTSIDE ? NAN : region->duration_s;
 
 	if (!rail || !leap_table_repeat(table, CALIPER_COLUMNS))
 		put_caliper(table, report, caliper);
 	leap_table_text(table, report->rail_names[rail]);
-	leap_table_seconds(table, region->start_s);
+	leap_table_seconds(table, origin.region->start_s);
 	leap_table_seconds(table, region->duration_s);
 	/* A bound is rounded up. */
 	leap_table_seconds(table, ceil(reading->time_err_s * 1e9) / 1e9);
@@ -86,11 +92,14 @@ static void put_region(struct leap_table *table,
 	leap_table_number(table, reading->min_a);
 	leap_table_number(table, reading->peak_a);
 	leap_table_number(table, reading->mean_v);
+	leap_table_number(table, (double)origin.session + 1);
+	leap_study_put_caliper(table, study, &report->study, caliper);
 }
 
 /* Formats the rows of regions[from] up to regions[to], in memory. */
 struct worker {
 	const struct leap_report *report;
+	const struct leap_study_columns *study;
 	struct leap_table *table;
 	size_t from;
 	size_t to;
@@ -108,8 +117,8 @@ static void put_batch(struct leap_table *table, const struct worker *w)
 
 	for (size_t i = w->from; i < w->to; i++)
 		for (size_t rail = 0; rail < w->report->rail_count; rail++)
-			put_region(table, w->report, &w->report->regions[i],
-				   rail, reading++);
+			put_region(table, w->study, w->report,
+				   &w->report->regions[i], rail, reading++);
 }
 
 static void draft_batch(void *context)
@@ -145,14 +154,17 @@ static int write_batch(void *context, size_t from, size_t to)
 }
 
 void leap_tidy_regions(struct leap_table *table,
+		       const struct leap_study_columns *study,
 		       const struct leap_report *report)
 {
 	struct worker workers[2] = { 0 };
 	bool ready = report->region_count * report->rail_count > BATCH_ROWS;
 
-	leap_table_begin(table, region_columns, LEAP_COUNT(region_columns));
+	leap_study_begin(table, study, region_columns,
+			 LEAP_COUNT(region_columns));
 	for (struct worker *w = workers; ready && w < workers + 2; w++) {
 		*w = (struct worker){ .report = report,
+				      .study = study,
 				      .table = table,
 				      .draft = *table };
 		w->readings = calloc(BATCH_ROWS, sizeof(*w->readings));
@@ -172,7 +184,8 @@ void leap_tidy_regions(struct leap_table *table,
 	/* A small table, or one that found no memory, is written directly. */
 	for (size_t i = 0; !ready && i < report->region_count; i++)
 		for (size_t rail = 0; rail < report->rail_count; rail++)
-			put_region(table, report, &report->regions[i], rail,
+			put_region(table, study, report, &report->regions[i],
+				   rail,
 				   leap_region_readings(report,
 							&report->regions[i]) +
 					   rail);
@@ -184,12 +197,18 @@ void leap_tidy_regions(struct leap_table *table,
 	}
 }
 
-void leap_tidy_summary(struct leap_table *table,
-		       const struct leap_report *report,
-		       const struct leap_summary *summary)
+int leap_tidy_summary(struct leap_table *table,
+		      const struct leap_study_columns *study,
+		      const struct leap_report *report,
+		      const struct leap_summary *summary)
 {
-	leap_table_begin(table, summary_columns, LEAP_COUNT(summary_columns));
-	for (size_t i = 0; i < summary->rows.count; i++) {
+	double *facts = calloc(LEAP_FIXED_FACTS + report->study.metrics.count,
+			       sizeof(*facts));
+	int ret = facts ? 0 : -ENOMEM;
+
+	leap_study_begin(table, study, summary_columns,
+			 LEAP_COUNT(summary_columns));
+	for (size_t i = 0; i < summary->rows.count && !ret; i++) {
 		const struct leap_summary_row *row = &summary->rows.at[i];
 		/* If every caliper was left out, the flags say why. */
 		unsigned int flags = row->n ? row->flags : row->left_out_flags;
@@ -220,5 +239,8 @@ void leap_tidy_summary(struct leap_table *table,
 		leap_table_number(table, row->mean_err_j);
 		leap_table_number(table, row->mean_c);
 		leap_table_number(table, row->mean_a);
+		ret = leap_study_put_row(table, study, row, facts);
 	}
+	free(facts);
+	return ret;
 }

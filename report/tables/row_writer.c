@@ -1,6 +1,5 @@
 #include "report/tables/row_writer.h"
 
-#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -50,6 +49,11 @@ void leap_tsv_put(FILE *out, const char *text)
 		 is_like_formula(text));
 }
 
+bool leap_looks_missing(const char *text)
+{
+	return !*text || !strcmp(text, "NA");
+}
+
 /* A spreadsheet may split at a semicolon or tab too, or trim the cell. */
 void leap_csv_put(FILE *out, const char *text, const char *suffix)
 {
@@ -76,17 +80,21 @@ static void put_json_string(FILE *out, const char *text)
 void leap_table_begin(struct leap_table *table, const char *const *columns,
 		      size_t column_count)
 {
-	assert(column_count <= LEAP_MOST_COLUMNS);
 	if (table->columns)
 		return;
 	table->columns = columns;
-	table->column_count = column_count;
+	table->own_count = column_count;
+	table->column_count = column_count + table->user_count;
 	if (table->json) {
 		fputc('[', table->out);
 		return;
 	}
 	for (size_t i = 0; i < column_count; i++)
 		fprintf(table->out, "%s%s", i ? "\t" : "", columns[i]);
+	for (size_t i = 0; i < table->user_count; i++) {
+		fputc('\t', table->out);
+		leap_tsv_put(table->out, table->user_columns[i]);
+	}
 }
 
 void leap_table_end(struct leap_table *table)
@@ -116,6 +124,34 @@ static void begin_row(struct leap_table *table)
 	table->row_is_whole = true;
 }
 
+/* Returns the length of a short text that needs no escaping, or else 0. */
+static size_t plain_length(const char *text)
+{
+	size_t length = 0;
+
+	while (text[length] >= ' ' && text[length] <= '~' &&
+	       text[length] != '"' && text[length] != '\\')
+		length++;
+	if (text[length] || length > LEAP_ROW_BYTES / 2)
+		return 0;
+	return *text < 'A' && is_like_formula(text) ? 0 : length;
+}
+
+/* Does what begin_cell() does, for a JSON key that may need escaping. */
+static char *begin_user_cell(struct leap_table *table)
+{
+	const char *key = table->user_columns[table->column - table->own_count];
+	size_t length = plain_length(key);
+	char *at = table->row + table->row_bytes;
+
+	if (length && length < CELL_BYTES / 2)
+		return stpcpy(mempcpy(stpcpy(at, ", \""), key, length), "\": ");
+	spill(table);
+	fputs(", ", table->out);
+	put_json_string(table->out, key);
+	return stpcpy(table->row, ": ");
+}
+
 /*
  * Returns where the cell's value goes, with room for a number and `bytes` more.
  */
@@ -132,6 +168,8 @@ static inline char *begin_cell(struct leap_table *table, size_t bytes)
 		*at = '\t';
 		return at + (table->column > 0);
 	}
+	if (table->column >= table->own_count)
+		return begin_user_cell(table);
 	at = stpcpy(at, table->column ? ", \"" : "\"");
 	return stpcpy(stpcpy(at, table->columns[table->column]), "\": ");
 }
@@ -139,8 +177,9 @@ static inline char *begin_cell(struct leap_table *table, size_t bytes)
 static inline void end_cell(struct leap_table *table, const char *end)
 {
 	table->row_bytes = (size_t)(end - table->row);
-	table->cell_ends[table->column++] = table->row_bytes;
-	if (table->column < table->column_count)
+	if (table->column < LEAP_REUSED_COLUMNS)
+		table->cell_ends[table->column] = table->row_bytes;
+	if (++table->column < table->column_count)
 		return;
 	table->column = 0;
 	fwrite_unlocked(table->row, 1, table->row_bytes, table->out);
@@ -162,19 +201,6 @@ static inline void put_missing(struct leap_table *table)
 
 	end_cell(table,
 		 table->json ? mempcpy(at, "null", 4) : mempcpy(at, "NA", 2));
-}
-
-/* Returns the length of a short text that needs no escaping, or else 0. */
-static size_t plain_length(const char *text)
-{
-	size_t length = 0;
-
-	while (text[length] >= ' ' && text[length] <= '~' &&
-	       text[length] != '"' && text[length] != '\\')
-		length++;
-	if (text[length] || length > LEAP_ROW_BYTES / 2)
-		return 0;
-	return *text < 'A' && is_like_formula(text) ? 0 : length;
 }
 
 void leap_table_text(struct leap_table *table, const char *text)
@@ -204,6 +230,34 @@ void leap_table_text(struct leap_table *table, const char *text)
 	end_cell(table, table->row);
 }
 
+void leap_table_verbatim(struct leap_table *table, const char *text)
+{
+	if (text && leap_looks_missing(text))
+		end_cell(
+			table,
+			stpcpy(stpcpy(stpcpy(begin_cell(table, 0), "\""), text),
+			       "\""));
+	else
+		leap_table_text(table, text);
+}
+
+void leap_table_skip(struct leap_table *table, size_t cells)
+{
+	/* Most rows end so, and in TSV all but the last cell are only copied.
+	 */
+	if (!table->json && table->column && cells > 1 &&
+	    table->row_bytes + 3 * cells < LEAP_ROW_BYTES) {
+		char *at = table->row + table->row_bytes;
+
+		table->row_bytes += 3 * (cells - 1);
+		table->column += cells - 1;
+		for (; cells > 1; cells--, at += 3)
+			memcpy(at, "\tNA", sizeof("\tNA"));
+	}
+	while (cells--)
+		put_missing(table);
+}
+
 void leap_table_number(struct leap_table *table, double value)
 {
 	size_t length;
@@ -221,7 +275,8 @@ void leap_table_number(struct leap_table *table, double value)
 
 void leap_table_seconds(struct leap_table *table, double seconds)
 {
-	struct leap_written_time *last = &table->times[table->column];
+	struct leap_written_time *last =
+		&table->times[table->column % LEAP_REUSED_COLUMNS];
 	char *at;
 
 	if (!isfinite(seconds)) {

@@ -16,7 +16,8 @@
 #include "base/number.h"
 
 #define LEAP_ROW_BYTES 2048
-#define LEAP_MOST_COLUMNS 32
+/* A table may have more columns, but only this many can be reused. */
+#define LEAP_REUSED_COLUMNS 32
 
 /*
  * A table being written. The caller sets `out` and `json`, and zeroes the rest.
@@ -26,7 +27,14 @@ struct leap_table {
 	FILE *out;
 	bool json;
 	const char *const *columns;
-	size_t column_count;
+	size_t own_count; /* of `columns` */
+	/*
+	 * Columns that follow those, and whose names are users' text. The
+	 * caller may set them before the table is begun.
+	 */
+	const char *const *user_columns;
+	size_t user_count;
+	size_t column_count; /* of both kinds */
 	size_t row_count; /* rows begun */
 	size_t column; /* of the next cell */
 	/*
@@ -35,14 +43,14 @@ struct leap_table {
 	 */
 	char row[LEAP_ROW_BYTES];
 	size_t row_bytes;
-	size_t cell_ends[LEAP_MOST_COLUMNS]; /* offsets into `row` */
+	size_t cell_ends[LEAP_REUSED_COLUMNS]; /* offsets into `row` */
 	bool row_is_whole; /* nothing of this row has bypassed the buffer */
 	/* Each column's last time, since it repeats in the row of each rail. */
 	struct leap_written_time {
 		double seconds;
 		size_t length;
 		struct leap_numeral numeral;
-	} times[LEAP_MOST_COLUMNS];
+	} times[LEAP_REUSED_COLUMNS];
 };
 
 /*
@@ -62,6 +70,15 @@ void leap_table_end(struct leap_table *table);
 void leap_table_text(struct leap_table *table, const char *text);
 
 /*
+ * Works like leap_table_text(), but only NULL is missing. In TSV the texts ""
+ * and "NA" are quoted, to tell them from a missing value.
+ */
+void leap_table_verbatim(struct leap_table *table, const char *text);
+
+/* Fills the next `cells` cells, which are all in one row, as missing. */
+void leap_table_skip(struct leap_table *table, size_t cells);
+
+/*
  * Fills the next cell with nine significant digits, or as missing if the value
  * is not finite.
  */
@@ -71,8 +88,8 @@ void leap_table_number(struct leap_table *table, double value);
 void leap_table_seconds(struct leap_table *table, double seconds);
 
 /*
- * Starts a row with the first `cells` cells of the last row. Returns false if
- * it cannot, and the caller then writes those cells again.
+ * Starts a row with the first `cells` cells of the last row, none of which was
+ * skipped. Returns false if it cannot, and the caller then writes them again.
  */
 bool leap_table_repeat(struct leap_table *table, size_t cells);
 
@@ -81,6 +98,9 @@ bool leap_table_repeat(struct leap_table *table, size_t cells);
  * would take for a formula gets an apostrophe before it.
  */
 void leap_tsv_put(FILE *out, const char *text);
+
+/* Returns whether a cell needs quotes so as not to be read as missing. */
+bool leap_looks_missing(const char *text);
 
 /* Writes one CSV cell likewise. It ends in `suffix`, which is not escaped. */
 void leap_csv_put(FILE *out, const char *text, const char *suffix);

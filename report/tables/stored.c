@@ -43,6 +43,7 @@ static int save_table(const char *path, const struct leap_report *report,
 		      const struct leap_summary *summary,
 		      struct leap_diag *diag)
 {
+	struct leap_study_columns study = { 0 };
 	struct leap_table table = { 0 };
 	struct leap_output out;
 	int ret = leap_output_open(&out, path, diag);
@@ -50,12 +51,17 @@ static int save_table(const char *path, const struct leap_report *report,
 	if (ret)
 		return ret;
 	table.out = out.file;
-	if (summary)
-		leap_tidy_summary(&table, report, summary);
-	else
-		leap_tidy_regions(&table, report);
+	ret = leap_study_columns_add(&study, &report->study);
+	if (!ret && summary)
+		ret = leap_tidy_summary(&table, &study, report, summary);
+	else if (!ret)
+		leap_tidy_regions(&table, &study, report);
 	leap_table_end(&table);
-	return leap_output_commit(&out, diag);
+	leap_study_columns_free(&study);
+	if (!ret)
+		return leap_output_commit(&out, diag);
+	leap_output_abandon(&out);
+	return leap_fail_memory(diag);
 }
 
 int leap_stored_save(const struct leap_run *run,

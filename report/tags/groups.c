@@ -23,16 +23,50 @@ static int compare_members(const void *left, const void *right,
 	return keys ? keys : LEAP_ORDER(a, b);
 }
 
-static int compare_groups(const void *left, const void *right)
+/* The order of groups. */
+struct order {
+	const struct leap_study *study;
+	/* The first region of any of its commands, or NULL to ignore those. */
+	const struct leap_region *first;
+};
+
+static struct order order_of(const struct leap_report *report, bool by_command)
 {
-	return LEAP_ORDER(((const struct leap_group *)left)->members[0],
-			  ((const struct leap_group *)right)->members[0]);
+	const struct leap_study *study = &report->study;
+
+	for (size_t i = 0; by_command && study->commands.count > 1 &&
+			   i < report->region_count;
+	     i++)
+		if (leap_study_place(study,
+				     report->regions[i].caliper->command) <
+		    study->commands.count)
+			return (struct order){ study, &report->regions[i] };
+	return (struct order){ study, NULL };
+}
+
+static int compare_groups(const void *left, const void *right, void *context)
+{
+	const struct leap_region *a =
+		*((const struct leap_group *)left)->members;
+	const struct leap_region *b =
+		*((const struct leap_group *)right)->members;
+	const struct order *order = context;
+	size_t none = order->study->commands.count;
+	size_t place_a = leap_study_place(order->study, a->caliper->command);
+	size_t place_b = leap_study_place(order->study, b->caliper->command);
+
+	if (!order->first || place_a == place_b)
+		return LEAP_ORDER(a, b);
+	if (place_a < none && place_b < none)
+		return LEAP_ORDER(place_a, place_b);
+	return place_a < none ? LEAP_ORDER(order->first, b) :
+				LEAP_ORDER(a, order->first);
 }
 
 int leap_groups_make(const struct leap_report *report, bool by_command,
 		     struct leap_groups *groups)
 {
-
+	struct order order = order_of(report, by_command);
 	size_t count = report->region_count;
 	const struct leap_region **members = calloc(count, sizeof(void *));
 
@@ -57,8 +91,8 @@ int leap_groups_make(const struct leap_report *report, bool by_command,
 		}
 	}
 	if (groups->list.at)
-		qsort(groups->list.at, groups->list.count,
-		      sizeof(struct leap_group), compare_groups);
+		qsort_r(groups->list.at, groups->list.count,
+			sizeof(struct leap_group), compare_groups, &order);
 	return 0;
 }
 

@@ -12,12 +12,14 @@ struct leap_group {
 
 /* All of a report's groups. */
 struct leap_groups {
-	LEAP_ARRAY(struct leap_group) list; /* in order of first appearance */
+	LEAP_ARRAY(struct leap_group) list;
 	const struct leap_region **members; /* the groups point into this */
 };
 
 /*
  * Makes a group for each tag, or with `by_command` for each tag and command.
+ * They come in order of first appearance, except that those of a bench's
+ * commands stay together, in the order in which the commands were given.
  * Returns 0 or -ENOMEM. The caller frees the groups with leap_groups_free().
  */
 int leap_groups_make(const struct leap_report *report, bool by_command,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/minmax.h"
 #include "base/string_pool.h"
 
 /* After skipping this many holders, a search checks whether it can succeed. */
@@ -47,6 +48,18 @@ static const char *label_of(struct builder *b, size_t parent, const char *tag)
 	return leap_pool_copy(b->tree->strings, b->key.at);
 }
 
+/* Makes the node its parent's last child. */
+static void link_last(struct leap_node *nodes, size_t at)
+{
+	struct leap_node *above = &nodes[nodes[at].parent];
+
+	if (above->last_child)
+		nodes[above->last_child].next_sibling = at;
+	else
+		above->first_child = at;
+	above->last_child = at;
+}
+
 /* Finds or makes the child that the first `length` bytes of `tag` name. */
 static size_t child_of(struct builder *b, size_t parent, const char *tag,
 		       size_t length)
@@ -54,7 +67,6 @@ static size_t child_of(struct builder *b, size_t parent, const char *tag,
 	struct leap_tree *tree = b->tree;
 	struct leap_pooled *entry = NULL;
 	struct leap_node node = { .parent = parent, .command = b->command };
-	struct leap_node *above;
 	size_t at = tree->nodes.count;
 	int skip = 0;
 
@@ -76,12 +88,7 @@ static size_t child_of(struct builder *b, size_t parent, const char *tag,
 		return 0;
 	}
 	entry->count = (uint32_t)at;
-	above = &tree->nodes.at[parent];
-	if (above->last_child)
-		tree->nodes.at[above->last_child].next_sibling = at;
-	else
-		above->first_child = at;
-	above->last_child = at;
+	link_last(tree->nodes.at, at);
 	tree->nested |= parent != 0;
 	return at;
 }
@@ -286,6 +293,40 @@ static int compare_regions(const void *left, const void *right)
 	return a > b ? -1 : 1;
 }
 
+static int compare_nodes(const void *left, const void *right, void *builder)
+{
+	const struct builder *b = builder;
+	const struct leap_node *nodes = b->tree->nodes.at;
+	size_t x = *(const size_t *)left;
+	size_t y = *(const size_t *)right;
+	size_t place_x = leap_study_place(&b->report->study, nodes[x].command);
+	size_t place_y = leap_study_place(&b->report->study, nodes[y].command);
+
+	return place_x != place_y ? LEAP_ORDER(place_x, place_y) :
+				    LEAP_ORDER(x, y);
+}
+
+/* Links the nodes again, with siblings in the order of a bench's commands. */
+static void unshuffle(struct builder *b)
+{
+	struct leap_node *nodes = b->tree->nodes.at;
+	size_t count = b->tree->nodes.count;
+	size_t *order = calloc(count, sizeof(*order));
+
+	b->failed = !order;
+	if (!order)
+		return;
+	for (size_t i = 0; i < count; i++) {
+		order[i] = i;
+		nodes[i].first_child = nodes[i].last_child = 0;
+		nodes[i].next_sibling = 0;
+	}
+	qsort_r(order + 1, count - 1, sizeof(*order), compare_nodes, b);
+	for (size_t i = 1; i < count; i++)
+		link_last(nodes, order[i]);
+	free(order);
+}
+
 int leap_tree_make(const struct leap_report *report, size_t rail,
 		   struct leap_tree *tree)
 {
@@ -324,6 +365,8 @@ int leap_tree_watch(const struct leap_report *report, size_t rail,
 		if (report->regions[i].caliper->tag[0] != '@' &&
 		    !is_placed(&b, &report->regions[i]))
 			add_unmeasured(&b, &report->regions[i]);
+	if (!b.failed && b.several_commands)
+		unshuffle(&b);
 	free(order);
 	free(b.holders.at);
 	free(b.key.at);

@@ -56,7 +56,8 @@ static void test_the_table_is_the_same_in_the_users_locale(void **state)
 	recording_end(r);
 	recording_report(r, "a 3.5\" disk, tag, 0.25s, 0.75s");
 	table.out = open_memstream(&text, &bytes);
-	leap_tidy_regions(&table, &r->report);
+	leap_tidy_regions(&table, &(struct leap_study_columns){ 0 },
+			  &r->report);
 	leap_table_end(&table);
 	fclose(table.out);
 	setlocale(LC_ALL, "C");
