@@ -279,7 +279,6 @@ static int report_runs(void *context, FILE *out)
 			LEAP_DEPTH_SUMMARY :
 			LEAP_DEPTH_REPORT;
 	options->precision = request->precision_pct / 100;
-	options->all_sessions = true;
 	request->table.out = out;
 	if (request->several_runs && is_tidy(request) &&
 	    gather_columns(request))
