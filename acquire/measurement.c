@@ -63,7 +63,7 @@ int leap_measurement_follow(struct leap_measurement *m,
 static int record_with_workload(struct leap_measurement *m)
 {
 	const sigset_t *mask = &m->signals.original_mask;
-	struct leap_workload workload, hooks = { 0 };
+	struct leap_workload workload, hooks = { 0 }, metrics = { 0 };
 	int ret = leap_workload_open(
 		&workload, mask, m->inbox, m->wanted->real_time && !m->remote,
 		m->wanted->counts_events && !m->remote, m->diag);
@@ -73,11 +73,18 @@ static int record_with_workload(struct leap_measurement *m)
 	if (leap_plan_has_hooks(m->plan))
 		ret = leap_workload_open(&hooks, mask, NULL, false, false,
 					 m->diag);
+	/* Ending all that a metric started must spare the hooks' daemons. */
+	if (!ret && m->plan->contenders.metrics.count)
+		ret = leap_workload_open(&metrics, mask, NULL, false, false,
+					 m->diag);
+	m->metrics = &metrics;
 	m->workload = &workload;
 	m->hooks = &hooks;
 	if (!ret)
 		ret = m->record(m);
-	m->workload = m->hooks = NULL;
+	m->workload = m->hooks = m->metrics = NULL;
+	if (metrics.guardian > 0)
+		leap_workload_close(&metrics);
 	if (hooks.guardian > 0)
 		leap_workload_close(&hooks);
 	leap_workload_close(&workload);

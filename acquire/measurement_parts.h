@@ -55,6 +55,7 @@ struct leap_measurement {
 	struct leap_inbox *inbox; /* NULL if another host makes the calipers */
 	struct leap_workload *workload; /* NULL without a workload */
 	struct leap_workload *hooks;
+	struct leap_workload *metrics;
 	int exec_error; /* the errno of a command that could not be started */
 	int stop_signal; /* the last signal that asked leap to stop, or 0 */
 };

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "acquire/measurement_parts.h"
+#include "acquire/workload/design.h"
 #include "base/escape.h"
 #include "base/host.h"
 #include "base/number.h"
@@ -154,7 +155,7 @@ static int compose(struct leap_remote *remote, double meter_rate_hz)
 
 int leap_remote_open(struct leap_measurement *m)
 {
-	static const char *const no_hooks[LEAP_ROLES];
+	static const struct leap_design plain;
 	const char *host = m->wanted->host;
 	double rate_hz = m->wanted->rig.meter_rate_hz;
 	struct leap_remote *made = calloc(1, sizeof(*made));
@@ -184,8 +185,8 @@ int leap_remote_open(struct leap_measurement *m)
 	if (compose(made, rate_hz > 0 ? rate_hz : LEAP_DEFAULT_RATE_HZ))
 		return leap_fail_memory(m->diag);
 	ssh_words(made, made->command, made->words);
-	return leap_contenders_add(&made->plan.contenders, made->words,
-				   no_hooks, m->diag);
+	return leap_design_add_program(&plain, made->words,
+				       &made->plan.contenders, m->diag);
 }
 
 void leap_remote_suit_meter(struct leap_remote *remote,

@@ -43,6 +43,7 @@ static bool add_commands(cJSON *json, const struct leap_plan *plan)
 	cJSON *words = cJSON_AddArrayToObject(json, "command");
 	cJSON *labels;
 	cJSON *scripts;
+	cJSON *parameters;
 	bool ok = words;
 
 	if (!all->count || all->at->jobs->argv) {
@@ -54,12 +55,35 @@ static bool add_commands(cJSON *json, const struct leap_plan *plan)
 	}
 	labels = cJSON_AddArrayToObject(json, "commands");
 	scripts = cJSON_AddArrayToObject(json, "scripts");
+	parameters = cJSON_AddArrayToObject(json, "parameters");
 	for (size_t i = 0; i < all->count; i++) {
 		ok &= leap_json_add_text(labels, NULL, all->at[i].jobs->label);
 		ok &= leap_json_add_text(scripts, NULL,
 					 all->at[i].jobs->script);
+		ok &= leap_json_add(
+			parameters, NULL,
+			cJSON_Duplicate(all->at[i].parameters, true));
 	}
 	return leap_json_add_u64(json, "seed", plan->seed) && ok;
+}
+
+/* Adds each metric's command, or else its value if there are `values`. */
+static bool add_metrics(cJSON *json, const struct leap_metrics *metrics,
+			const double *values)
+{
+	cJSON *all = metrics->count ? cJSON_AddObjectToObject(json, "metrics") :
+				      NULL;
+	bool ok = true;
+
+	for (size_t i = 0; i < metrics->count; i++) {
+		const struct leap_metric *metric = &metrics->at[i];
+
+		ok &= values ? leap_json_add_number(all, metric->name,
+						    values[i]) :
+			       leap_json_add_text(all, metric->name,
+						  metric->script);
+	}
+	return ok;
 }
 
 static double seconds_of(struct timeval time)
@@ -67,7 +91,8 @@ static double seconds_of(struct timeval time)
 	return (double)(time.tv_sec * 1000000 + time.tv_usec) / 1e6;
 }
 
-static bool add_outcome(cJSON *iterations, const struct leap_outcome *outcome)
+static bool add_outcome(cJSON *iterations, const struct leap_outcome *outcome,
+			const struct leap_metrics *metrics)
 {
 	const struct rusage *usage = &outcome->usage;
 	const struct {
@@ -108,6 +133,9 @@ static bool add_outcome(cJSON *iterations, const struct leap_outcome *outcome)
 	ok &= leap_json_add(json, "warmup", cJSON_CreateBool(turn->warmup));
 	ok &= leap_json_add(json, "interrupted",
 			    cJSON_CreateBool(outcome->interrupted));
+	ok &= leap_json_add(json, "timed_out",
+			    cJSON_CreateBool(outcome->timed_out));
+	ok &= add_metrics(json, metrics, outcome->metrics);
 	ok &= leap_perf_add_json(json, &outcome->counts);
 	return leap_json_add(iterations, NULL, json) && ok;
 }
@@ -126,7 +154,8 @@ int leap_info_journal(struct leap_measurement *m)
 		cJSON *entries = cJSON_CreateArray();
 
 		ret = add_outcome(entries,
-				  &info->outcomes.at[info->journalled++]) ?
+				  &info->outcomes.at[info->journalled++],
+				  &m->plan->contenders.metrics) ?
 			      leap_journal_add(&m->result->run, entries->child,
 					       m->diag) :
 			      leap_fail_memory(m->diag);
@@ -158,7 +187,9 @@ int leap_info_save(const struct leap_measurement *m, struct leap_diag *diag)
 	const struct leap_run *run = &m->result->run;
 	const struct leap_info *info = &m->info;
 	cJSON *json = leap_run_info_new(run, source_of(m));
+	const struct leap_metrics *metrics = &m->plan->contenders.metrics;
 	bool ok = add_commands(json, m->plan) &&
+		  add_metrics(json, metrics, NULL) &&
 		  add_session(json, m->wanted->session.keys);
 	cJSON *iterations = cJSON_AddArrayToObject(json, "runs");
 	char started[32] = "";
@@ -166,7 +197,7 @@ int leap_info_save(const struct leap_measurement *m, struct leap_diag *diag)
 	int ret;
 
 	for (size_t i = 0; i < info->outcomes.count; i++)
-		ok &= add_outcome(iterations, &info->outcomes.at[i]);
+		ok &= add_outcome(iterations, &info->outcomes.at[i], metrics);
 	if (info->failed_hook)
 		ok &= leap_json_add_text(json, "failed_hook",
 					 info->failed_hook);

@@ -8,6 +8,7 @@
 #include "acquire/machine/context.h"
 #include "acquire/measurement_parts.h"
 #include "acquire/resolution.h"
+#include "acquire/workload/mishaps.h"
 #include "base/host.h"
 #include "base/number.h"
 #include "caliper/counter.h"
@@ -31,6 +32,7 @@ struct supervision {
 	uint64_t awake_ticks;
 	bool unsaved_pauses;
 	int64_t next_save_ns; /* the earliest time for saving those */
+	struct leap_mishaps mishaps;
 	bool over; /* no further step will be taken */
 };
 
@@ -146,6 +148,31 @@ static int await_outcome(const struct supervision *job,
 	return ret;
 }
 
+static int keep_iteration(struct supervision *job, struct leap_outcome *outcome)
+{
+	for (size_t i = 0; i < LEAP_MOST_METRICS; i++)
+		outcome->metrics[i] = NAN;
+	leap_mishaps_see_iteration(&job->mishaps, outcome, job->m->diag);
+	return LEAP_PUSH(job->m->info.outcomes, *outcome);
+}
+
+/* A metric that was interrupted may have printed only a part of its number. */
+static void keep_metric(struct supervision *job,
+			const struct leap_outcome *outcome)
+{
+	struct leap_measurement *m = job->m;
+	struct leap_outcome *last =
+		&m->info.outcomes.at[m->info.outcomes.count - 1];
+	size_t metric = job->step.metric;
+
+	if (m->stop_signal || outcome->cut_off)
+		last->interrupted = true;
+	else
+		last->metrics[metric] = leap_mishaps_see_metric(
+			&job->mishaps, &m->plan->contenders.metrics, metric,
+			last, outcome, m->diag);
+}
+
 static int collect(struct supervision *job, struct leap_diag *diag)
 {
 	struct leap_measurement *m = job->m;
@@ -153,11 +180,14 @@ static int collect(struct supervision *job, struct leap_diag *diag)
 	int ret = await_outcome(job, &outcome, diag);
 	int status = leap_outcome_status(&outcome);
 	bool hook = job->running == m->hooks;
+	bool metric = job->running == m->metrics;
 
 	job->running = NULL;
 	m->exec_error = outcome.exec_error;
-	if (!hook && outcome.start_ticks && !outcome.exec_error &&
-	    LEAP_PUSH(m->info.outcomes, outcome))
+	if (metric && !ret)
+		keep_metric(job, &outcome);
+	if (!hook && !metric && outcome.start_ticks && !outcome.exec_error &&
+	    keep_iteration(job, &outcome))
 		return leap_fail_memory(diag);
 	if (m->stop_signal || outcome.exec_error)
 		end_plan(job);
@@ -252,6 +282,14 @@ static double resolution_s(const struct leap_measurement *m)
 	return rate_hz > 0 ? fmax(1 / rate_hz, FINEST_FOREIGN_RESOLUTION_S) : 0;
 }
 
+static struct leap_workload *guardian_of(const struct leap_measurement *m,
+					 const struct leap_step *step)
+{
+	if (step->kind == LEAP_STEP_METRIC)
+		return m->metrics;
+	return step->kind == LEAP_STEP_HOOK ? m->hooks : m->workload;
+}
+
 /* Starts the plan's next step, if the previous step is done. */
 static int advance(struct supervision *job)
 {
@@ -267,7 +305,7 @@ static int advance(struct supervision *job)
 		return ret;
 	if (leap_plan_next(m->plan, step))
 		return leap_fail_memory(m->diag);
-	ret = leap_info_journal(m);
+	ret = step->kind == LEAP_STEP_METRIC ? 0 : leap_info_journal(m);
 	if (ret)
 		return ret;
 	if (step->kind == LEAP_STEP_END) {
@@ -275,8 +313,7 @@ static int advance(struct supervision *job)
 	} else if (step->turn.job) {
 		if (step->kind == LEAP_STEP_ITERATION)
 			show_progress(job);
-		job->running = step->kind == LEAP_STEP_ITERATION ? m->workload :
-								   m->hooks;
+		job->running = guardian_of(m, step);
 		step->turn.resolution_s = resolution_s(m);
 		if (step->kind == LEAP_STEP_ITERATION)
 			leap_context_begin(job->context);
@@ -360,5 +397,6 @@ int leap_supervise(struct leap_measurement *m, struct leap_recorder *recorder)
 		collect(&job, &ignored);
 	}
 	leap_context_close(job.context);
+	leap_mishaps_sum_up(&job.mishaps, m->diag);
 	return ret;
 }

@@ -7,6 +7,7 @@
 #include "base/host.h"
 #include "base/suggest.h"
 #include "cli/arguments_help.h"
+#include "cli/arguments_study.h"
 #include "cli/bug_report.h"
 #include "cli/cli.h"
 #include "cli/rig_options.h"
@@ -14,17 +15,7 @@
 #include "report/stats/stats.h"
 
 #define USUAL_BUFFER_MIB 8
-#define USUAL_BENCH_RUNS 10
 #define USUAL_MOST_RUNS 100
-#define TWICE "a hook or --scan is given twice; give each once"
-
-/* The traits of an option, besides CLI_SAMPLER_ONLY. */
-enum {
-	NEEDS_WORKLOAD = CLI_SAMPLER_ONLY << 1,
-	FORWARDED = CLI_SAMPLER_ONLY << 2, /* to `leap mark`, under --remote */
-	OF_PLAN = NEEDS_WORKLOAD | FORWARDED,
-	OF_SAMPLED_PLAN = NEEDS_WORKLOAD | CLI_SAMPLER_ONLY,
-};
 
 struct arguments {
 	const char *command;
@@ -36,8 +27,7 @@ struct arguments {
 	const char *recording_option;
 	const char *reading_option;
 	struct leap_measurement_options *wanted;
-	const char *scripts[LEAP_ROLES];
-	const char *scan;
+	struct leap_design design;
 	bool bench;
 	bool quiet;
 	bool needs_workload;
@@ -138,14 +128,7 @@ static int parse_options(struct arguments *args, int argc, char **argv)
 		  .parse = parse_seconds },
 		{ "--idle", 0, OF_PLAN, .number = &plan->idle_s,
 		  .parse = parse_seconds },
-		{ "--setup", 0, OF_PLAN, .text = &args->scripts[LEAP_SETUP],
-		  .if_repeated = TWICE },
-		{ "--prepare", 0, OF_PLAN, .text = &args->scripts[LEAP_PREPARE],
-		  .if_repeated = TWICE },
-		{ "--cleanup", 0, OF_PLAN, .text = &args->scripts[LEAP_CLEANUP],
-		  .if_repeated = TWICE },
-		{ "--scan", 0, OF_PLAN, .text = &args->scan,
-		  .if_repeated = TWICE },
+		CLI_STUDY_OPTIONS(&args->design, plan),
 		{ "--seed", 0, OF_PLAN, .count = &plan->seed },
 		{ "--counters", 0, OF_PLAN, .flag = &wanted->counts_events },
 		{ "--realtime", 0, OF_PLAN, .flag = &wanted->real_time },
@@ -184,10 +167,8 @@ static int parse_options(struct arguments *args, int argc, char **argv)
 
 static int take_workload(struct arguments *args, char **words)
 {
-	if (args->scan)
-		return cli_usage_error(
-			args->command,
-			"--scan is for `leap bench` and `leap mark --bench`");
+	if (cli_refuse_bench_options(args->command, &args->design))
+		return CLI_EXIT_UNUSABLE;
 	if (!*words && args->mode == CLI_MARK)
 		return cli_usage_error(args->command,
 				       "give a command after --");
@@ -197,31 +178,9 @@ static int take_workload(struct arguments *args, char **words)
 					       "those options are for a "
 					       "command; give one after --") :
 			       0;
-	if (leap_contenders_add(&args->wanted->plan.contenders, words,
-				args->scripts, &cli_diag))
+	if (leap_design_add_program(&args->design, words,
+				    &args->wanted->plan.contenders, &cli_diag))
 		return cli_fail();
-	return 0;
-}
-
-static int take_contenders(struct arguments *args, char **words)
-{
-	struct leap_plan *plan = &args->wanted->plan;
-
-	for (; *words; words++) {
-		if (!(*words)[strspn(*words, " \t\r\n")])
-			return cli_usage_error(args->command,
-					       "a command is empty");
-		args->scripts[LEAP_MEASURED] = *words;
-		if (leap_contenders_scan(&plan->contenders, args->scripts,
-					 args->scan, &cli_diag))
-			return cli_fail();
-	}
-	if (plan->contenders.count < 2)
-		return cli_usage_error(args->command,
-				       "give two commands or more, each in "
-				       "quotes, or one with --scan");
-	plan->iterations =
-		plan->iterations ? plan->iterations : USUAL_BENCH_RUNS;
 	return 0;
 }
 
@@ -253,7 +212,7 @@ static int take_words(struct arguments *args, char **words)
 	if (*words && wanted->duration_s > 0)
 		return cli_usage_error(args->command,
 				       "give --duration or a command, not "
-				       "both; `timeout` can limit a command");
+				       "both; --timeout can limit a command");
 	if (wanted->remote_leap && !wanted->host)
 		return cli_usage_error(args->command,
 				       "--remote-leap needs --remote HOST");
@@ -271,7 +230,9 @@ static int take_words(struct arguments *args, char **words)
 		return cli_usage_error(args->command,
 				       "--runs auto needs the samples on the "
 				       "workload's machine; give a number");
-	ret = (args->bench ? take_contenders : take_workload)(args, words) ||
+	ret = (args->bench ? cli_plan_study(args->command, &args->design, words,
+					    &wanted->plan) :
+			     take_workload(args, words)) ||
 	      forward(args, args->bench ? "--bench" : NULL) ||
 	      forward(args, "--");
 	while (!ret && *words)
@@ -296,10 +257,11 @@ static struct leap_measurement_options usual_measurement(void)
 	};
 }
 
-static void free_measurement(struct leap_measurement_options *wanted)
+static void free_arguments(struct arguments *args)
 {
-	leap_plan_free(&wanted->plan);
-	free((void *)wanted->mark_words.at);
+	leap_plan_free(&args->wanted->plan);
+	free((void *)args->wanted->mark_words.at);
+	leap_design_free(&args->design);
 }
 
 int cli_with_arguments(int argc, char **argv, enum cli_mode mode,
@@ -317,7 +279,7 @@ int cli_with_arguments(int argc, char **argv, enum cli_mode mode,
 		status = act(&wanted, args.quiet);
 	else if (status == CLI_PARSED || status == CLI_EXIT_UNUSABLE)
 		status = CLI_EXIT_LEAP_FAILED;
-	free_measurement(&wanted);
+	free_arguments(&args);
 	return status;
 }
 
@@ -340,7 +302,7 @@ int cli_with_bench_arguments(int argc, char **argv,
 					args.quiet);
 	else if (status == CLI_PARSED || status == CLI_EXIT_UNUSABLE)
 		status = CLI_EXIT_LEAP_FAILED;
-	free_measurement(&wanted);
+	free_arguments(&args);
 	return status;
 }
 
@@ -415,7 +377,7 @@ int cli_with_profile_arguments(int argc, char **argv,
 	else if (status == CLI_EXIT_UNUSABLE &&
 		 (args.recording_option || has_dashes(argc, argv)))
 		status = CLI_EXIT_LEAP_FAILED;
-	free_measurement(&wanted);
+	free_arguments(&args);
 	return status;
 }
 

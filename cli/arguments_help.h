@@ -9,7 +9,11 @@
 
 /* clang-format off */
 #define BENCH_OPTIONS_HELP \
-	"      --scan NAME=A,B,C     a command for each value, put in for {NAME}\n" \
+	"      --scan NAME=A,B,C     a command for each value, put in for {NAME};\n" \
+	"                            or NAME=FIRST..LAST[..STEP]. Several multiply\n" \
+	"                            the commands that use them, to 10000 at most\n" \
+	"      --exclude NAME=A,...  leave out the commands with all those values\n" \
+	"      --name TEMPLATE       the nth names the nth command; may hold {NAME}\n" \
 	"      --seed N              fixes the order (random, and kept in run.json)\n"
 
 #define REMOTE_HELP \
@@ -32,6 +36,9 @@
 	"      --setup COMMAND       run once before all\n" \
 	"      --prepare COMMAND     run before each run\n" \
 	"      --cleanup COMMAND     run once after all\n" \
+	"      --metric NAME=COMMAND\n" \
+	"                            keep the number that it prints after each run\n" \
+	"      --timeout SECONDS     end a run that takes longer, and flag it failed\n" \
 	"      --counters            count cycles, instructions and cache events\n" \
 	"      --realtime            run at real-time priority\n" \
 	"      --caliper-buffer MIB  the size of libleap's ring (8)\n" \
@@ -71,7 +78,9 @@ static const char *const cli_mode_helps[] = {
 	SAMPLING_HELP
 	SHARED_HELP
 	"  leap bench 'gzip -1 <data >/dev/null' 'gzip -9 <data >/dev/null'\n"
-	"  leap bench --scan level=1,6,9 'gzip -{level} <data >/dev/null'\n",
+	"  leap bench --scan level=1,6,9 'gzip -{level} <data >/dev/null'\n"
+	"  leap bench --scan tool=gzip,xz --scan level=1..9 --name '{tool} -{level}' \\\n"
+	"      --metric bytes='wc -c <out' '{tool} -{level} <data >out'\n",
 	[CLI_MARK] =
 	"Usage: leap mark [OPTION]... -- COMMAND [ARG]...\n"
 	"       leap mark --bench [OPTION]... 'COMMAND A' 'COMMAND B'...\n"

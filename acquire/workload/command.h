@@ -2,8 +2,9 @@
 #ifndef LEAP_ACQUIRE_WORKLOAD_COMMAND_H
 #define LEAP_ACQUIRE_WORKLOAD_COMMAND_H
 
+#include "acquire/workload/metric.h"
 #include "base/array.h"
-#include "base/diag.h"
+#include "base/json.h"
 
 /* What a job is for. All but the first are hooks. */
 enum leap_role {
@@ -19,42 +20,26 @@ struct leap_job {
 	char *const *argv; /* a program and its arguments, not owned; or NULL */
 	char *script; /* for sh -c, if `argv` is NULL */
 	char *description; /* one line, for people */
-	const char *label; /* the `command` column; NULL outside a bench */
+	char *label; /* the `command` column; NULL outside a bench */
 };
 
 /* A measured command and its hooks, by role. Only a bench has several. */
 struct leap_contender {
 	struct leap_job jobs[LEAP_ROLES];
+	struct leap_job *metrics; /* one for each of the run's */
+	cJSON *parameters; /* {NAME: "value"}; NULL outside a bench */
 };
 
 /*
- * A growing array of contenders. Zero it first, and free it with
- * leap_contenders_free(), even after a failure.
+ * A growing array of contenders, which design.h fills. Zero it first, and free
+ * it with leap_contenders_free(), even after a failure.
  */
 struct leap_contenders {
 	struct leap_contender *at;
 	size_t count;
 	size_t capacity;
+	struct leap_metrics metrics;
 };
-
-/*
- * Adds the one command of `leap acquire`. `argv` must outlive the array.
- * `scripts` holds the hooks, which are copied, with NULL for each that is
- * absent. Returns 0, or -ENOMEM with a message.
- */
-int leap_contenders_add(struct leap_contenders *all, char *const *argv,
-			const char *const scripts[LEAP_ROLES],
-			struct leap_diag *diag);
-
-/*
- * Adds scripts[LEAP_MEASURED] to a bench, with its hooks, under a label that no
- * other contender has. If `scan` is "NAME=a,b,c" and not NULL, it adds one
- * contender for each value, which replaces {NAME} in all the scripts. Returns
- * 0, or a negative errno with a message.
- */
-int leap_contenders_scan(struct leap_contenders *all,
-			 const char *const scripts[LEAP_ROLES],
-			 const char *scan, struct leap_diag *diag);
 
 /* Frees the array and the strings that it owns. */
 void leap_contenders_free(struct leap_contenders *all);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <libgen.h>
+#include <math.h>
 #include <poll.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -12,14 +13,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "acquire/workload/descendants.h"
+#include "base/host.h"
+#include "base/print.h"
 #include "caliper/counter.h"
 #include "caliper/shared_ring.h"
 
 /* The time from SIGTERM to SIGKILL, for leftover processes and for an abort. */
 #define LEFTOVER_GRACE_MS 200
 #define ABORT_GRACE_MS 1000
-#define STEP_MS 5
-#define KILL_FOR_MS 2000
+#define ITERATION_VARIABLE "LEAP_ITERATION"
 
 struct guardian {
 	struct leap_workload *workload;
@@ -27,105 +30,16 @@ struct guardian {
 	pid_t command; /* 0 while no command is running */
 	bool owes_caliper; /* leap has not yet taken the latest outcome */
 	uint64_t stopped_ticks; /* since when the command is stopped, or 0 */
-	int kill_after_ms; /* -1 unless it is being aborted */
+	/* When the command gets SIGTERM, or SIGKILL if `ending`; 0 for never.
+	 */
+	int64_t deadline_ns;
+	bool ending;
+	int output_fd; /* a metric's standard output, or -1 */
+	char output[LEAP_METRIC_OUTPUT_BYTES];
+	size_t output_bytes;
 	struct leap_outcome outcome;
 	struct leap_perf perf;
 };
-
-struct process {
-	pid_t pid;
-	pid_t parent;
-};
-
-/* Returns the parent of the process with this folder in /proc, or 0. */
-static pid_t parent_of(const char *folder)
-{
-	struct leap_phrase stat = leap_file_line(folder, "stat");
-	/* "PID (NAME) S PARENT ...", where NAME may hold anything. */
-	const char *name_end = strrchr(stat.text, ')');
-
-	if (!name_end || strlen(name_end) < 4)
-		return 0;
-	return (pid_t)strtol(name_end + 4, NULL, 10);
-}
-
-/*
- * Signals the descendants breadth first. If a child were signalled before its
- * shell, the shell could start its next command.
- */
-static void signal_family(struct process *all, size_t count, int number)
-{
-	size_t found = 0;
-
-	for (size_t next = 0; next <= found; next++) {
-		pid_t parent = next ? all[next - 1].pid : getpid();
-
-		for (size_t i = found; i < count; i++) {
-			struct process child = all[i];
-
-			if (child.parent != parent)
-				continue;
-			all[i] = all[found];
-			all[found++] = child;
-			kill(child.pid, number);
-		}
-	}
-}
-
-/* The guardian is a subreaper, so orphans remain its descendants. */
-static void signal_descendants(int number)
-{
-	LEAP_ARRAY(struct process) all = { 0 };
-	glob_t folders = { 0 };
-
-	glob("/proc/[1-9]*", GLOB_NOSORT, NULL, &folders);
-	for (size_t i = 0; i < folders.gl_pathc; i++) {
-		char *folder = folders.gl_pathv[i];
-		struct process process = {
-			.pid = (pid_t)strtol(basename(folder), NULL, 10),
-			.parent = parent_of(folder),
-		};
-
-		if (LEAP_PUSH(all, process))
-			break;
-	}
-	globfree(&folders);
-	if (all.at)
-		signal_family(all.at, all.count, number);
-	free(all.at);
-}
-
-/* Reaps the children that have ended, and returns whether any are left. */
-static bool descendants_remain(void)
-{
-	pid_t ended;
-
-	do
-		ended = waitpid(-1, NULL, WNOHANG);
-	while (ended > 0);
-	return ended == 0;
-}
-
-/*
- * Sends every descendant SIGTERM, and SIGKILL after `grace_ms`; with 0, only
- * SIGKILL. Returns true once all have ended, or false if some survive for 2 s
- * more, as another user's processes do.
- */
-static bool end_descendants(int grace_ms)
-{
-	for (int ms = 0; ms < grace_ms + KILL_FOR_MS; ms += STEP_MS) {
-		if (!descendants_remain())
-			return true;
-		if (ms >= grace_ms) {
-			signal_descendants(SIGKILL);
-		} else if (ms == 0) {
-			signal_descendants(SIGTERM);
-			signal_descendants(SIGCONT);
-		}
-		poll(NULL, 0, STEP_MS);
-	}
-	return false;
-}
 
 struct leap_caliper_line
 leap_outcome_caliper(const struct leap_outcome *outcome)
@@ -144,8 +58,17 @@ leap_outcome_caliper(const struct leap_outcome *outcome)
 	return line;
 }
 
+/* A metric reads nothing, so that it can neither wait for input nor take it. */
+static bool redirect_metric(int output_fd)
+{
+	int null_fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+
+	return dup2(output_fd, STDOUT_FILENO) >= 0 &&
+	       dup2(null_fd, STDIN_FILENO) >= 0;
+}
+
 static _Noreturn void become_command(const struct guardian *guardian,
-				     int error_fd)
+				     int error_fd, int output_fd)
 {
 	const struct leap_workload *workload = guardian->workload;
 	const struct leap_job *job = guardian->outcome.turn.job;
@@ -169,19 +92,49 @@ static _Noreturn void become_command(const struct guardian *guardian,
 	sigprocmask(SIG_SETMASK, &workload->signal_mask, NULL);
 	if (job->argv)
 		execvp(job->argv[0], job->argv);
-	else
+	else if (output_fd < 0 || redirect_metric(output_fd))
 		execl("/bin/sh", "sh", "-c", job->script, NULL);
 	error = errno;
 	leap_write_all(error_fd, &error, sizeof(error));
 	_exit(EXIT_FAILURE);
 }
 
+static void close_output(struct guardian *guardian)
+{
+	if (guardian->output_fd >= 0)
+		close(guardian->output_fd);
+	guardian->output_fd = -1;
+}
+
+/* Takes what has arrived. A metric that prints too much then gets SIGPIPE. */
+static void read_output(struct guardian *guardian)
+{
+	while (guardian->output_fd >= 0) {
+		ssize_t got =
+			read(guardian->output_fd,
+			     guardian->output + guardian->output_bytes,
+			     sizeof(guardian->output) - guardian->output_bytes);
+
+		if (got < 0)
+			return;
+		guardian->output_bytes += (size_t)got;
+		if (!got || guardian->output_bytes == sizeof(guardian->output))
+			close_output(guardian);
+	}
+}
+
 static void answer(struct guardian *guardian)
 {
+	read_output(guardian);
+	close_output(guardian);
+	guardian->outcome.output =
+		leap_metric_parse(guardian->output, guardian->output_bytes);
 	send(guardian->workload->fd, &guardian->outcome,
 	     sizeof(guardian->outcome), MSG_NOSIGNAL);
 	guardian->command = 0;
-	guardian->kill_after_ms = -1;
+	guardian->deadline_ns = 0;
+	guardian->ending = false;
+	guardian->output_bytes = 0;
 }
 
 /*
@@ -195,24 +148,42 @@ static void tell_resolution(double resolution_s)
 		       leap_phrase("%.0f", 1e9 * resolution_s).text, 0);
 }
 
-static void start(struct guardian *guardian, const struct leap_turn *turn)
+static void set_deadline(struct guardian *guardian, double after_s)
+{
+	guardian->deadline_ns = leap_clock_ns(CLOCK_MONOTONIC) +
+				(int64_t)(fmin(after_s, 1e9) * 1e9);
+}
+
+/* The only iteration of a run has no number in the tables, but is the first. */
+static void export_iteration(const struct leap_turn *turn)
+{
+	uint32_t number = turn->iteration ? turn->iteration : !turn->warmup;
+
+	if (turn->in_iteration)
+		setenv(ITERATION_VARIABLE, leap_phrase("%u", number).text, 1);
+	else
+		unsetenv(ITERATION_VARIABLE);
+}
+
+/* `output_fd` is for a metric's standard output, and is otherwise -1. */
+static void fork_command(struct guardian *guardian, int output_fd)
 {
 	struct leap_outcome *outcome = &guardian->outcome;
 	int errors[2];
 
-	*outcome = (struct leap_outcome){ .turn = *turn };
 	if (pipe2(errors, O_CLOEXEC)) {
 		outcome->exec_error = errno;
 		answer(guardian);
 		return;
 	}
-	tell_resolution(turn->resolution_s);
 	if (guardian->workload->counts_events)
 		leap_perf_open(&guardian->perf);
+	if (outcome->turn.limit_s > 0)
+		set_deadline(guardian, outcome->turn.limit_s);
 	outcome->start_ticks = leap_counter_read();
 	guardian->command = fork();
 	if (guardian->command == 0)
-		become_command(guardian, errors[1]);
+		become_command(guardian, errors[1], output_fd);
 	if (guardian->command < 0)
 		outcome->exec_error = errno;
 	close(errors[1]);
@@ -220,6 +191,47 @@ static void start(struct guardian *guardian, const struct leap_turn *turn)
 	    read(errors[0], &outcome->exec_error, sizeof(int)) < 0)
 		answer(guardian);
 	close(errors[0]);
+}
+
+static void start(struct guardian *guardian, const struct leap_turn *turn)
+{
+	int ends[2];
+
+	guardian->outcome = (struct leap_outcome){ .turn = *turn };
+	export_iteration(turn);
+	tell_resolution(turn->resolution_s);
+	if (!turn->is_metric) {
+		fork_command(guardian, -1);
+	} else if (pipe2(ends, O_CLOEXEC)) {
+		guardian->outcome.exec_error = errno;
+		answer(guardian);
+	} else {
+		fcntl(ends[0], F_SETFL, O_NONBLOCK);
+		guardian->output_fd = ends[0];
+		fork_command(guardian, ends[1]);
+		close(ends[1]);
+	}
+}
+
+static void begin_ending(struct guardian *guardian)
+{
+	leap_descendants_signal(SIGTERM);
+	guardian->ending = true;
+	set_deadline(guardian, ABORT_GRACE_MS / 1e3);
+}
+
+static void keep_deadline(struct guardian *guardian)
+{
+	if (!guardian->deadline_ns ||
+	    leap_clock_ns(CLOCK_MONOTONIC) < guardian->deadline_ns)
+		return;
+	if (guardian->ending) {
+		leap_descendants_signal(SIGKILL);
+		set_deadline(guardian, ABORT_GRACE_MS / 1e3);
+	} else {
+		guardian->outcome.timed_out = true;
+		begin_ending(guardian);
+	}
 }
 
 static void end_pause(struct guardian *guardian)
@@ -260,10 +272,10 @@ static void reap(struct guardian *guardian)
 		outcome->usage = usage;
 		if (guardian->workload->counts_events)
 			outcome->counts = leap_perf_finish(&guardian->perf);
-		if (guardian->workload->inbox) {
-			outcome->left_children = descendants_remain();
+		if (guardian->workload->inbox || outcome->turn.is_metric) {
+			outcome->left_children = leap_descendants_remain();
 			outcome->children_survived =
-				!end_descendants(LEFTOVER_GRACE_MS);
+				!leap_descendants_end(LEFTOVER_GRACE_MS);
 		}
 		answer(guardian);
 	}
@@ -287,11 +299,10 @@ static bool obey(struct guardian *guardian)
 	} else if (order.kind == LEAP_ORDER_SIGNAL) {
 		kill(guardian->command, order.signal);
 	} else if (order.kind == LEAP_ORDER_SIGNAL_ALL) {
-		signal_descendants(order.signal);
+		leap_descendants_signal(order.signal);
 	} else {
-		signal_descendants(SIGTERM);
 		guardian->outcome.cut_off = true;
-		guardian->kill_after_ms = ABORT_GRACE_MS;
+		begin_ending(guardian);
 	}
 	return true;
 }
@@ -350,7 +361,7 @@ static void tidy_up(struct guardian *guardian)
 	struct leap_diag ignored = { 0 };
 
 	/* A daemon that a hook started gets time to shut down. */
-	end_descendants(workload->inbox ? 0 : LEFTOVER_GRACE_MS);
+	leap_descendants_end(workload->inbox ? 0 : LEFTOVER_GRACE_MS);
 	if (!workload->inbox)
 		return;
 	leap_inbox_drain(workload->inbox, &ignored);
@@ -366,22 +377,35 @@ static void tidy_up(struct guardian *guardian)
 	leap_inbox_close(workload->inbox);
 }
 
+static void await(const struct guardian *guardian, struct pollfd *waits,
+		  size_t count)
+{
+	int64_t left_ns =
+		guardian->deadline_ns - leap_clock_ns(CLOCK_MONOTONIC);
+	const struct timespec left = leap_timespec(left_ns > 0 ? left_ns : 0);
+
+	ppoll(waits, count, guardian->deadline_ns ? &left : NULL, NULL);
+}
+
 void leap_guardian_serve(struct leap_workload *workload)
 {
-	struct guardian guardian = { .workload = workload,
-				     .kill_after_ms = -1 };
+	struct guardian guardian = { .workload = workload, .output_fd = -1 };
 	struct pollfd waits[] = { { .fd = settle_in(&guardian),
 				    .events = POLLIN },
-				  { .fd = workload->fd, .events = POLLIN } };
+				  { .fd = workload->fd, .events = POLLIN },
+				  { .events = POLLIN } };
 	struct signalfd_siginfo info;
 
 	while (waits[0].fd >= 0) {
-		if (!poll(waits, 2, guardian.kill_after_ms))
-			signal_descendants(SIGKILL);
+		waits[2].fd = guardian.output_fd;
+		await(&guardian, waits, LEAP_COUNT(waits));
 		if (waits[1].revents && !obey(&guardian))
 			break;
+		read_output(&guardian);
 		if (read(waits[0].fd, &info, sizeof(info)) > 0)
 			reap(&guardian);
+		/* This is last, so that a command that has ended is in time. */
+		keep_deadline(&guardian);
 	}
 	tidy_up(&guardian);
 	_exit(EXIT_SUCCESS);

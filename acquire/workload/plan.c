@@ -1,7 +1,8 @@
 #include "acquire/workload/plan.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+#include "base/string_pool.h"
 
 /* After this wait, the writer has stored the last iteration's samples. */
 #define WRITTEN_AFTER_S 0.45
@@ -23,29 +24,53 @@ static int add_idle(struct leap_plan *plan)
 	return add_wait(plan, LEAP_STEP_IDLE, plan->idle_s);
 }
 
-static int add_hook(struct leap_plan *plan, const struct leap_job *job)
+static int add_hook(struct leap_plan *plan, struct leap_turn turn)
 {
-	const struct leap_step step = { .kind = LEAP_STEP_HOOK,
-					.turn.job = job };
+	const struct leap_step step = { .kind = LEAP_STEP_HOOK, .turn = turn };
 
-	return job->script ? LEAP_PUSH(plan->steps, step) : 0;
+	return turn.job->script ? LEAP_PUSH(plan->steps, step) : 0;
 }
 
 /* Adds each command's hook for `role`, but each distinct script only once. */
 static int add_hooks(struct leap_plan *plan, enum leap_role role)
 {
-	const struct leap_contender *all = plan->contenders.at;
+	struct leap_string_pool *seen = leap_pool_new();
+	int ret = seen ? 0 : -ENOMEM;
 
-	for (size_t i = 0; i < plan->contenders.count; i++) {
-		const struct leap_job *job = &all[i].jobs[role];
-		bool fresh = job->script;
+	for (size_t i = 0; i < plan->contenders.count && !ret; i++) {
+		const struct leap_job *job = &plan->contenders.at[i].jobs[role];
 
-		for (size_t n = 0; n < i && fresh; n++) {
-			const char *seen = all[n].jobs[role].script;
+		if (!job->script || leap_pool_find(seen, job->script))
+			continue;
+		ret = leap_pool_intern(seen, job->script) ?
+			      add_hook(plan, (struct leap_turn){ .job = job }) :
+			      -ENOMEM;
+	}
+	leap_pool_free(seen);
+	return ret;
+}
 
-			fresh = !seen || strcmp(seen, job->script) != 0;
-		}
-		if (fresh && add_hook(plan, job))
+/* Adds a command's iteration, which `turn` numbers, and what goes with it. */
+static int add_iteration(struct leap_plan *plan,
+			 const struct leap_contender *contender,
+			 struct leap_turn turn)
+{
+	struct leap_step step = { .kind = LEAP_STEP_ITERATION, .turn = turn };
+
+	turn.job = &contender->jobs[LEAP_PREPARE];
+	step.turn.job = &contender->jobs[LEAP_MEASURED];
+	step.turn.limit_s = plan->timeout_s;
+	if (add_hook(plan, turn) ||
+	    add_wait(plan, LEAP_STEP_PAUSE, plan->cooldown_s) ||
+	    LEAP_PUSH(plan->steps, step))
+		return -ENOMEM;
+	step.kind = LEAP_STEP_METRIC;
+	step.turn.is_metric = true;
+	if (plan->timeout_s <= 0)
+		step.turn.limit_s = LEAP_METRIC_LIMIT_S;
+	for (; step.metric < plan->contenders.metrics.count; step.metric++) {
+		step.turn.job = &contender->metrics[step.metric];
+		if (LEAP_PUSH(plan->steps, step))
 			return -ENOMEM;
 	}
 	return 0;
@@ -55,13 +80,13 @@ static int add_block(struct leap_plan *plan)
 {
 	size_t count = plan->contenders.count;
 	size_t *order = calloc(count, sizeof(*order));
-	struct leap_step step = { .kind = LEAP_STEP_ITERATION,
-				  .turn.warmup = plan->blocks < plan->warmups };
+	struct leap_turn turn = { .warmup = plan->blocks < plan->warmups,
+				  .in_iteration = true };
 	int ret = order ? 0 : -ENOMEM;
 
 	plan->blocks++;
-	if (!step.turn.warmup && plan->iterations)
-		step.turn.iteration = plan->blocks - plan->warmups;
+	if (!turn.warmup && plan->iterations)
+		turn.iteration = plan->blocks - plan->warmups;
 	for (size_t i = 0; i < count && !ret; i++) {
 		size_t other =
 			(size_t)(erand48(plan->random) * (double)(i + 1));
@@ -69,16 +94,8 @@ static int add_block(struct leap_plan *plan)
 		order[i] = order[other];
 		order[other] = i;
 	}
-	for (size_t i = 0; i < count && !ret; i++) {
-		const struct leap_job *jobs =
-			plan->contenders.at[order[i]].jobs;
-
-		step.turn.job = &jobs[LEAP_MEASURED];
-		if (add_hook(plan, &jobs[LEAP_PREPARE]) ||
-		    add_wait(plan, LEAP_STEP_PAUSE, plan->cooldown_s) ||
-		    LEAP_PUSH(plan->steps, step))
-			ret = -ENOMEM;
-	}
+	for (size_t i = 0; i < count && !ret; i++)
+		ret = add_iteration(plan, &plan->contenders.at[order[i]], turn);
 	free(order);
 	return ret;
 }

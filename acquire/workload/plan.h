@@ -16,6 +16,7 @@ struct leap_step {
 	enum leap_step_kind {
 		LEAP_STEP_ITERATION, /* execute a measured command */
 		LEAP_STEP_HOOK, /* execute a hook */
+		LEAP_STEP_METRIC, /* take a metric of the last iteration */
 		LEAP_STEP_PAUSE, /* wait, to cool down */
 		LEAP_STEP_IDLE, /* wait, and measure the idle baseline */
 		LEAP_STEP_DECIDE, /* wait; the caller may then add iterations */
@@ -23,6 +24,7 @@ struct leap_step {
 	} kind;
 	struct leap_turn turn; /* its job is NULL for a step that waits */
 	double wait_s;
+	size_t metric; /* which of the run's metrics it takes */
 };
 
 /*
@@ -35,6 +37,7 @@ struct leap_plan {
 	bool until_precise; /* --runs auto: end with a LEAP_STEP_DECIDE */
 	uint32_t warmups;
 	double cooldown_s; /* before each command and each idle baseline */
+	double timeout_s; /* of each iteration and metric; 0 for none */
 	double idle_s; /* of each idle baseline; 0 for none; or the above */
 	uint32_t done_before; /* the iterations of earlier sessions */
 	uint32_t seed; /* for the order within the blocks */

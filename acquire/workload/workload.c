@@ -9,6 +9,7 @@
 
 /* Below the kernel's interrupt threads at 50, which the disk and USB need. */
 #define REAL_TIME_PRIORITY 40
+#define TIMED_OUT_STATUS 124
 
 int leap_workload_open(struct leap_workload *workload,
 		       const sigset_t *signal_mask, struct leap_inbox *inbox,
@@ -92,6 +93,7 @@ int leap_workload_wait(struct leap_workload *workload,
 		       struct leap_outcome *outcome, struct leap_diag *diag)
 {
 	struct leap_caliper_line line;
+	bool killed;
 
 	if (recv(workload->fd, outcome, sizeof(*outcome), 0) !=
 	    sizeof(*outcome)) {
@@ -104,10 +106,11 @@ int leap_workload_wait(struct leap_workload *workload,
 	outcome->interrupted = workload->interrupted || outcome->cut_off;
 	if (outcome->exec_error || !workload->inbox)
 		return 0;
+	killed = WIFSIGNALED(outcome->wait_status) || outcome->timed_out;
 	if (outcome->children_survived)
 		leap_warn(diag, "the workload left processes that leap may not "
 				"end; end them before the next run");
-	else if (outcome->left_children && !WIFSIGNALED(outcome->wait_status))
+	else if (outcome->left_children && !killed)
 		leap_warn(diag, "the workload left processes running, which "
 				"were ended; have it wait for them if they are "
 				"to be measured");
@@ -115,9 +118,7 @@ int leap_workload_wait(struct leap_workload *workload,
 	line = leap_outcome_caliper(outcome);
 	if (workload->interrupted && !outcome->cut_off)
 		line.flags |= LEAP_FLAG_FAILED;
-	return leap_inbox_settle(workload->inbox,
-				 WIFSIGNALED(outcome->wait_status), &line,
-				 diag);
+	return leap_inbox_settle(workload->inbox, killed, &line, diag);
 }
 
 void leap_workload_close(struct leap_workload *workload)
@@ -130,6 +131,8 @@ int leap_outcome_status(const struct leap_outcome *outcome)
 {
 	if (outcome->exec_error)
 		return outcome->exec_error == ENOENT ? 127 : 126;
+	if (outcome->timed_out)
+		return TIMED_OUT_STATUS;
 	if (WIFSIGNALED(outcome->wait_status))
 		return 128 + WTERMSIG(outcome->wait_status);
 	return WEXITSTATUS(outcome->wait_status);

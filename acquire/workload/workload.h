@@ -22,6 +22,9 @@ struct leap_turn {
 	uint32_t iteration; /* from 1; 0 if this execution has no number */
 	bool warmup;
 	double resolution_s; /* the slowest sensor's, or 0 if it is unknown */
+	bool in_iteration; /* it is, or goes with, an iteration or a warm-up */
+	bool is_metric; /* its output is read, and nothing of it may stay */
+	double limit_s; /* the time after which it is ended; 0 for no limit */
 };
 
 /* How a turn ended. */
@@ -37,16 +40,21 @@ struct leap_outcome {
 	double temperature_c, frequency_mhz, others_cpu_s;
 	bool cut_off; /* it was ended because leap failed */
 	bool interrupted; /* leap was stopped before the turn was complete */
+	bool timed_out; /* it was ended because its time was up */
 	bool left_children; /* it left processes running */
 	bool children_survived; /* some of those could not be ended */
+	struct leap_metric_output output; /* of a metric's turn */
+	/* Of an iteration: leap adds its metrics, with NAN for any unknown. */
+	double metrics[LEAP_MOST_METRICS];
 };
 
 /* leap's handle on a guardian, from leap_workload_open(). */
 struct leap_workload {
 	sigset_t signal_mask; /* the mask with which commands start */
 	/*
-	 * Receives the calipers. It is NULL for the guardian of the hooks,
-	 * which have no calipers, and whose daemons may outlive them.
+	 * Receives the calipers. It is NULL for the guardians of the hooks and
+	 * of the metrics, which have no calipers. A hook's daemons may outlive
+	 * it.
 	 */
 	struct leap_inbox *inbox;
 	bool counts_events; /* read the processor's event counters */
@@ -106,7 +114,7 @@ void leap_workload_close(struct leap_workload *workload);
 /*
  * Returns the status that a shell would give: the exit status, 128 plus the
  * signal, 127 for a command that was not found, or 126 for one that could not
- * be executed.
+ * be executed. A turn whose time was up has 124, as under timeout(1).
  */
 int leap_outcome_status(const struct leap_outcome *outcome);
 

@@ -1,0 +1,63 @@
+#include "cli/arguments_study.h"
+
+#include "base/number.h"
+#include "cli/cli.h"
+
+#define USUAL_BENCH_RUNS 10
+
+int cli_take_word(const char *command, void *target)
+{
+	struct leap_words *words = target;
+
+	(void)command;
+	if (!LEAP_PUSH(*words, optarg))
+		return 0;
+	leap_fail_memory(&cli_diag);
+	return cli_fail();
+}
+
+int cli_time_limit(const char *command, const char *option, double *value)
+{
+	if (leap_parse_quantity(optarg, "s", value) || *value <= 0)
+		return cli_usage_error(
+			command,
+			"%s takes seconds above 0, such as 90 or "
+			"500ms, not \"%s\"",
+			option, optarg);
+	return 0;
+}
+
+int cli_refuse_bench_options(const char *command,
+			     const struct leap_design *design)
+{
+	const char *option = design->exclusions.count ? "--exclude" : "--name";
+
+	if (!design->scans.count && !design->exclusions.count &&
+	    !design->names.count)
+		return 0;
+	return cli_usage_error(command,
+			       "%s is for `leap bench` and `leap mark --bench`",
+			       design->scans.count ? "--scan" : option);
+}
+
+int cli_plan_study(const char *command, const struct leap_design *design,
+		   char *const *scripts, struct leap_plan *plan)
+{
+	for (char *const *script = scripts; *script; script++)
+		if (!(*script)[strspn(*script, " \t\r\n")])
+			return cli_usage_error(command, "a command is empty");
+	if (leap_design_add_scripts(design, scripts, &plan->contenders,
+				    &cli_diag))
+		return cli_fail();
+	if (plan->contenders.count < 2 && *scripts && design->exclusions.count)
+		return cli_usage_error(command,
+				       "--exclude leaves fewer than two "
+				       "commands to compare; exclude less");
+	if (plan->contenders.count < 2)
+		return cli_usage_error(command,
+				       "give two commands or more, each in "
+				       "quotes, or one with --scan");
+	if (!plan->iterations)
+		plan->iterations = USUAL_BENCH_RUNS;
+	return 0;
+}
