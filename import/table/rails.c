@@ -1,250 +1,14 @@
 /* Makes a board of a table's units: its rails, and how those overlap. */
 #include "import/table/rails.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
 
 #include "import/table/headings.h"
+#include "import/table/pairing.h"
 
-#define NO_RAILS                                                            \
-	"limit|pl|psys pl|min|max|minimum|maximum|peak|cap|tdp|budget|"     \
-	"apparent|reactive|range|std|stddev|setpoint|threshold|crit|error|" \
-	"uncertainty"
-#define NO_SUPPLIES                                                         \
-	NO_RAILS "|shunt|vshunt|vsh|ushunt|sense|vsense|drop|vdrop|burden|" \
-		 "ripple|trigger|trig|sync|gpio|marker"
-#define INPUTS "in|input|vin|uin|iin"
-#define OUTPUTS "out|output|vout|uout|iout"
 #define LEAST_SUPPLY_V 0.3
-#define QUANTITIES                                                      \
-	"power|pwr|current|curr|voltage|energy|avg|cumulative|reading|" \
-	"strom|spannung|leistung|energie|courant|tension|puissance|i|u|p"
-
-static bool is_letter(char byte)
-{
-	return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
-	       (byte & 0x80);
-}
-
-/*
- * Returns a name without its unit and, unless `whole`, without the words for
- * its quantity: "Main Avg Power (mW)" gives "Main".
- */
-static struct import_name stem(const struct table_column *column, bool whole)
-{
-	const char *at = column->name;
-	struct import_name out = { "" };
-	size_t length = 0;
-
-	while (*at) {
-		size_t span = 0;
-		struct import_unit unit;
-		char word[LEAP_NAME_SIZE];
-
-		while (is_letter(at[span]))
-			span++;
-		if (strchr("([", *at))
-			span = strcspn(at, ")]") + !!strpbrk(at, ")]");
-		span += !span;
-		snprintf(word, sizeof(word), "%.*s", (int)span, at);
-		at += span;
-		unit = strchr("([", *word) && heading_has_compound(word) ?
-			       heading_stated_unit(word) :
-			       unit_leading(word);
-		/* Outside brackets, "ADC" is a converter and not amps DC. */
-		if (!strcasecmp(word, "adc"))
-			unit.symbol = 0;
-		/* EnergiBridge's "(W)" over joules is no part of a name. */
-		if (unit.symbol == 'W' && column->unit.symbol == 'J' &&
-		    *word == '(')
-			continue;
-		if ((unit.symbol && unit.symbol == column->unit.symbol &&
-		     (!*at || span > 1)) ||
-		    (!whole && is_letter(*word) &&
-		     !strchr(name_words(word).text + 1, ' ')[1] &&
-		     name_fits(word, QUANTITIES)))
-			continue;
-		if (length ? strchr(" _./", *word) &&
-				     strchr(" _./", out.text[length - 1]) :
-			     strchr(isdigit((unsigned char)*at) ? " _./" :
-								  " _./-",
-				    *word) != NULL)
-			continue;
-		memcpy(out.text + length, word, span);
-		length += span;
-	}
-	while (length && strchr(" _./", out.text[length - 1]))
-		out.text[--length] = '\0';
-	return out;
-}
-
-/* A machine may have more cores than a run has rails. */
-static bool is_single_core(const char *name)
-{
-	return !strncasecmp(name, "core ", 5) && strspn(name + 5, DIGITS);
-}
-
-/* Whether the column holds a measurement in that unit, and not a limit. */
-static bool holds(const struct table_rails *rails, size_t index, char symbol)
-{
-	const struct table_column *column = &rails->columns->at[index];
-
-	if (rails->layout->dialect->only_watts && !column->unit_given &&
-	    (symbol == 'A' || symbol == 'J' || is_single_core(column->name)))
-		return false;
-	return column->role == ROLE_NUMBER && column->unit.symbol == symbol &&
-	       index != rails->clock->column && index != rails->columns->sync &&
-	       (column->unit_given ||
-		(!name_fits(column->name,
-			    symbol == 'V' ? NO_SUPPLIES : NO_RAILS) &&
-		 !name_fits(column->name, rails->layout->dialect->no_rails)));
-}
-
-/* Is stem() for comparing names, to which the form of brackets is nothing. */
-static struct import_name owner(const struct table_column *column)
-{
-	struct table_column plain = *column;
-
-	heading_use_plain_brackets(plain.name);
-	return stem(&plain, false);
-}
-
-/* Drops the quantity's letter, so that "Vin" goes with "Iin". */
-static struct import_name family(const struct table_column *column)
-{
-	struct import_name name = owner(column);
-	const char *rest = name.text + 1;
-
-	if (!*name.text || !strchr(column->unit.symbol == 'V' ? "VvUu" :
-				   column->unit.symbol == 'A' ? "Ii" :
-								"Pp",
-				   *name.text))
-		return name;
-	rest += strspn(rest, " _-");
-	if (rest[strspn(rest, DIGITS)] == '\0' ||
-	    name_fits(rest, "in|out|bus|bat|batt|load|dd|cc|core"))
-		memmove(name.text, rest, strlen(rest) + 1);
-	return name;
-}
-
-static bool belong_together(const struct table_column *a,
-			    const struct table_column *b)
-{
-	return !strcasecmp(owner(a).text, owner(b).text) ||
-	       !strcasecmp(family(a).text, family(b).text);
-}
-
-/* Counts the columns of a quantity, or just those that go with `like`. */
-static size_t find(const struct table_rails *rails, char symbol, size_t like,
-		   size_t *first)
-{
-	size_t count = 0;
-
-	for (size_t i = rails->layout->width; i-- > 0;) {
-		if (!holds(rails, i, symbol) ||
-		    (like != NO_COLUMN &&
-		     !belong_together(&rails->columns->at[i],
-				      &rails->columns->at[like])))
-			continue;
-		count++;
-		if (first)
-			*first = i;
-	}
-	return count;
-}
-
-static size_t count_of(const struct table_rails *rails, char symbol)
-{
-	return find(rails, symbol, NO_COLUMN, NULL);
-}
-
-static bool are_opposite(const char *a, const char *b)
-{
-	return (name_fits(a, INPUTS) && name_fits(b, OUTPUTS)) ||
-	       (name_fits(a, OUTPUTS) && name_fits(b, INPUTS));
-}
-
-size_t rails_find_supply(const struct table_rails *rails, size_t current)
-{
-	size_t column = NO_COLUMN;
-
-	if (find(rails, 'V', current, &column) == 1)
-		return column;
-	if (find(rails, 'V', NO_COLUMN, &column) == 1 &&
-	    !are_opposite(rails->columns->at[current].name,
-			  rails->columns->at[column].name) &&
-	    ((count_of(rails, 'A') == 1 &&
-	      !rails->layout->dialect->own_supplies) ||
-	     !*owner(&rails->columns->at[column]).text))
-		return column;
-	return NO_COLUMN;
-}
-
-/* Whether the name says only what the column measures, and not of what. */
-static bool has_no_owner(const struct table_column *column)
-{
-	const struct import_name name = owner(column);
-
-	return !*name.text ||
-	       word_is_among(name.text, "e|total|counter|consumed|consumption");
-}
-
-size_t rails_find_power(const struct table_rails *rails, size_t energy)
-{
-	size_t column = NO_COLUMN;
-
-	if (!holds(rails, energy, 'J'))
-		return NO_COLUMN;
-	for (const char *symbol = "WA"; *symbol; symbol++) {
-		if (find(rails, *symbol, energy, &column) == 1)
-			return column;
-		if (find(rails, *symbol, NO_COLUMN, &column) == 1 &&
-		    count_of(rails, 'J') == 1 &&
-		    has_no_owner(&rails->columns->at[energy]))
-			return column;
-	}
-	return NO_COLUMN;
-}
-
-/* Stated watts come first, because with AC they are not volts times amps. */
-static bool is_rail(const struct table_rails *rails, size_t index)
-{
-	enum leap_sample_kind kind = rails->sink->stream->kind;
-	size_t powers = count_of(rails, 'W');
-
-	if (holds(rails, index, 'J'))
-		return kind == LEAP_COUNTER ?
-			       find(rails, 'J', index, &powers) &&
-				       powers == index :
-			       !powers && !count_of(rails, 'A');
-	if (holds(rails, index, 'W'))
-		return kind != LEAP_COUNTER || !find(rails, 'J', index, NULL);
-	return holds(rails, index, 'A') && kind != LEAP_COUNTER &&
-	       !find(rails, 'W', index, NULL) &&
-	       (rails->layout->dialect->own_supplies ||
-		count_of(rails, 'A') > powers);
-}
-
-static bool lacks_supply(const struct table_rails *rails, size_t index)
-{
-	return rails->columns->at[index].unit.symbol == 'A' &&
-	       rails->layout->options->volts == 0 &&
-	       rails_find_supply(rails, index) == NO_COLUMN;
-}
-
-/* A Monsoon logs a channel without a voltage even if it is not connected. */
-static bool is_spare(const struct table_rails *rails, size_t index)
-{
-	if (!rails->layout->dialect->own_supplies ||
-	    !lacks_supply(rails, index))
-		return false;
-	for (size_t i = 0; i < rails->layout->width; i++)
-		if (is_rail(rails, i) && !lacks_supply(rails, i))
-			return true;
-	return false;
-}
 
 /* A console's lines mark their rows as pins do. */
 static bool has_pins(const struct table_columns *columns)
@@ -271,15 +35,15 @@ static int choose_stored_kind(struct table_rails *rails)
 	if (board->rail_count && board->rails[0].sense == LEAP_SENSE_ENERGY)
 		*kind = LEAP_COUNTER;
 	else if (*kind == LEAP_COUNTER &&
-		 (board->rail_count || !count_of(rails, 'J')))
+		 (board->rail_count || !pairing_count(rails, 'J')))
 		*kind = LEAP_POINT;
-	if (board->rail_count || *kind != LEAP_POINT || count_of(rails, 'W') ||
-	    count_of(rails, 'A'))
+	if (board->rail_count || *kind != LEAP_POINT ||
+	    pairing_count(rails, 'W') || pairing_count(rails, 'A'))
 		return 0;
 	for (size_t i = 0; i < rails->layout->width; i++) {
 		const struct table_column *column = &rails->columns->at[i];
 
-		if (!holds(rails, i, 'J'))
+		if (!pairing_holds(rails, i, 'J'))
 			continue;
 		*kind = LEAP_COUNTER;
 		if (column->rises <= 2 * column->falls + 1 &&
@@ -338,13 +102,13 @@ static void name_rail(const struct table_rails *rails, size_t column,
 		dialect->number_prefix ? dialect->number_prefix : "";
 	const char *holder = rails->columns->devices[device].text;
 	struct import_name own =
-		stem(&rails->columns->at[column], dialect->views);
+		pairing_stem(&rails->columns->at[column], dialect->views);
 	size_t length = strlen(own.text);
 	char full[3 * LEAP_NAME_SIZE];
 
 	/* Without its quantity, "Total Power" would have the total's name. */
 	if (dialect->rest_are_parts && !strcasecmp(own.text, LEAP_TOTAL_RAIL))
-		own = stem(&rails->columns->at[column], true);
+		own = pairing_stem(&rails->columns->at[column], true);
 	/* This is what "socket0-package-power" leaves. */
 	if (!dialect_is_plain(dialect) && length && own.text[length - 1] == '-')
 		own.text[length - 1] = '\0';
@@ -409,8 +173,8 @@ static void check_named_volts(struct table_rails *rails, size_t current,
 
 	if (named_v == 0 || used_v < LEAST_SUPPLY_V ||
 	    fabs(used_v / named_v - 1) < 0.25 ||
-	    find(rails, 'V', current, NULL) ||
-	    (supply == NO_COLUMN && count_of(rails, 'A') == 1))
+	    pairing_find(rails, 'V', current, NULL) ||
+	    (supply == NO_COLUMN && pairing_count(rails, 'A') == 1))
 		return;
 	sink_doubt(
 		rails->sink,
@@ -450,7 +214,7 @@ static int add_rail(struct table_rails *rails, size_t column, size_t device,
 		rail.sense = LEAP_SENSE_ENERGY;
 	if (about->unit.symbol == 'A') {
 		rail.sense = LEAP_SENSE_CURRENT;
-		supply = rails_find_supply(rails, column);
+		supply = pairing_supply(rails, column);
 		rail.supply_v =
 			supply == NO_COLUMN ? rails->layout->options->volts : 0;
 		if (supply == NO_COLUMN && rail.supply_v == 0)
@@ -523,9 +287,10 @@ static int add_rails(struct table_rails *rails, bool parts, size_t columns)
 		const char *name = rails->columns->at[i].name;
 
 		if (is_part(rails->layout->dialect, name) != parts ||
-		    !rails->columns->at[i].unit.symbol || !is_rail(rails, i))
+		    !rails->columns->at[i].unit.symbol ||
+		    !pairing_is_rail(rails, i))
 			continue;
-		if (is_spare(rails, i)) {
+		if (pairing_is_spare(rails, i)) {
 			header_warn(
 				rails,
 				"\"%s\" has no voltage, and is left out, of "
@@ -562,7 +327,7 @@ static int fail_railless(const struct table_rails *rails)
 		};
 
 		if (*column->unknown_unit &&
-		    name_fits(column->name, QUANTITIES))
+		    name_fits(column->name, QUANTITY_WORDS))
 			return sink_refuse_unit(rails->sink, &channel);
 	}
 	return header_fail(rails,
@@ -581,8 +346,8 @@ int rails_make_board(struct table_rails *rails)
 	int ret;
 
 	for (size_t i = 0; i < rails->layout->width; i++)
-		columns +=
-			rails->columns->at[i].unit.symbol && is_rail(rails, i);
+		columns += rails->columns->at[i].unit.symbol &&
+			   pairing_is_rail(rails, i);
 	if (!columns)
 		return fail_railless(rails);
 	if (rails->layout->headless && columns > 1 &&

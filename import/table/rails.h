@@ -39,15 +39,6 @@ int rails_check(struct table_rails *rails);
 /* Returns whether any rail reads the column, once the board is bound. */
 bool rails_read_column(const struct table_rails *rails, size_t column);
 
-/* Returns the column of volts that goes with a current, or NO_COLUMN. */
-size_t rails_find_supply(const struct table_rails *rails, size_t current);
-
-/*
- * Returns the column of watts, or else of amps, that measures the same load as
- * the column `energy`. Returns NO_COLUMN if there is none, or for no joules.
- */
-size_t rails_find_power(const struct table_rails *rails, size_t energy);
-
 /* Makes rails of the columns' units, for rails_find(). Returns 0 or -EINVAL. */
 int rails_make_board(struct table_rails *rails);
 

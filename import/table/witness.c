@@ -4,6 +4,7 @@
 #include "base/minmax.h"
 #include "base/number.h"
 #include "import/glitches.h"
+#include "import/table/pairing.h"
 
 /* Two sensors of one load, or one sensor read in two ways, differ by less. */
 #define SLACK 0.1
@@ -25,7 +26,7 @@ static void add_pair(struct table_witnesses *all, size_t power, size_t energy)
 				.last_w = NAN };
 
 	if (rails->columns->at[power].unit.symbol == 'A') {
-		pair.supply = rails_find_supply(rails, power);
+		pair.supply = pairing_supply(rails, power);
 		if (pair.supply == NO_COLUMN &&
 		    rails->layout->options->volts == 0)
 			return;
@@ -46,7 +47,7 @@ void witnesses_find(struct table_witnesses *all,
 	if (rails->clock->regular || rails->clock->duration_column != NO_COLUMN)
 		return;
 	for (size_t i = 0; i < rails->layout->width; i++) {
-		size_t power = rails_find_power(rails, i);
+		size_t power = pairing_power(rails, i);
 
 		if (power != NO_COLUMN && (rails_read_column(rails, i) ||
 					   rails_read_column(rails, power)))
