@@ -207,7 +207,7 @@ int leap_pooling_vet(const struct leap_pooling *pool, struct leap_diag *diag)
 {
 	const struct leap_pooling_part *parts = pool->parts.at;
 	bool partly = false;
-	int ret = vet_rounds(pool, diag);
+	int ret = 0;
 
 	for (size_t i = 1; i < pool->parts.count && !ret; i++) {
 		ret = vet_kind(&parts->results, &parts[i].results, diag);
@@ -215,6 +215,8 @@ int leap_pooling_vet(const struct leap_pooling *pool, struct leap_diag *diag)
 			ret = vet_pair(&parts[k].results, &parts[i].results,
 				       &partly, diag);
 	}
+	if (!ret)
+		ret = vet_rounds(pool, diag);
 	if (ret)
 		return ret;
 	if (partly)
@@ -265,18 +267,14 @@ static struct levels find_levels(const struct leap_summary_row *row)
 	struct level one = { 0 };
 	struct leap_unit unit;
 
-	while (walk.rest.count) {
-		size_t session =
-			leap_region_origin(walk.report, *walk.rest.members)
-				.session;
+	while (leap_units_next(&walk, row->rail, 1, &unit)) {
 		double before_j;
 
-		leap_units_next(&walk, row->rail, 1, &unit);
 		if (unit.flags & LEAP_FLAGS_LEFT_OUT)
 			continue;
-		if (session != one.session) {
+		if (unit.session != one.session) {
 			end_level(&all, &one);
-			one = (struct level){ .session = session };
+			one = (struct level){ .session = unit.session };
 		}
 		before_j = unit.energy_j - one.mean_j;
 		one.mean_j += before_j / ++one.n;

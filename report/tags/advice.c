@@ -30,6 +30,35 @@ static size_t find_warmup(const double *values, size_t n)
 	return fabs(values[0] - rest.mean) > limit ? drop : 0;
 }
 
+/*
+ * Moves each session's values to the mean of all, since a step from one session
+ * to the next is neither a warm-up nor a trend, and has its own warning.
+ */
+static void level_sessions(const struct leap_summary_row *row, double *values)
+{
+	struct leap_units walk = row->walk;
+	struct leap_unit unit = { 0 };
+	uint32_t session = 0;
+	size_t from = 0;
+
+	for (size_t n = 0; from < row->n;) {
+		bool more = leap_units_next(&walk, row->rail, 1, &unit);
+
+		if (!more || unit.session != session) {
+			double step =
+				leap_stats_of(values + from, n - from).mean -
+				row->mean_j;
+
+			while (from < n)
+				values[from++] -= step;
+			session = unit.session;
+		}
+		if (!more)
+			break;
+		n += !(unit.flags & LEAP_FLAGS_LEFT_OUT) && n < row->n;
+	}
+}
+
 /* `values` has room for twice `row->n`; the second half is scratch space. */
 static void advise(const char *name, double *values,
 		   const struct leap_summary_row *row, struct leap_diag *diag)
@@ -63,6 +92,7 @@ static void advise(const char *name, double *values,
 			  name, leap_digits(100 * trend.rise / mean, 2).text,
 			  row->order.correlated ? "widened" : "too narrow");
 	else if (row->order.correlated && !drop &&
+		 leap_stats_of_series(values, n).order.correlated &&
 		 2 * row->ci_half_j > NOTABLE_SHARE * fabs(mean))
 		leap_warn(
 			diag,
@@ -137,6 +167,8 @@ void leap_advise(const struct leap_report *report,
 		if (!values)
 			continue;
 		leap_summary_energies(row, values);
+		if (report->session_count > 1)
+			level_sessions(row, values);
 		advise(name, values, row, diag);
 		free(values);
 	}

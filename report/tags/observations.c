@@ -110,6 +110,7 @@ bool leap_units_next(struct leap_units *walk, size_t rail, size_t count,
 			    &origin.report->idle[rail + i]);
 			units[i].gain_err_j += leap_gain_err_j(
 				origin.report->board, readings, rail + i);
+			units[i].session = (uint32_t)origin.session;
 			units[i].flags |= overlaps ? LEAP_FLAG_OVERLAP : 0;
 		}
 	} while (--rest->count && summed &&

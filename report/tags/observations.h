@@ -47,6 +47,7 @@ struct leap_unit {
 	double coverage; /* the least of its calipers' */
 	struct leap_unit_amps amps;
 	uint32_t iteration; /* 0 where it has none */
+	uint32_t session; /* from 0 */
 	unsigned int flags;
 };
 
