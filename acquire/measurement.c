@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "acquire/machine/git.h"
 #include "acquire/machine/machine.h"
 #include "acquire/measurement_parts.h"
 #include "run/journal.h"
@@ -189,7 +190,13 @@ int leap_measurement_make(struct leap_measurement *m, const char *folder)
 	int ret;
 
 	m->info.machine = leap_machine_describe();
-	ret = m->info.machine ? make(m, folder) : leap_fail_memory(m->diag);
+	ret = m->info.machine ?
+		      leap_git_label(m->wanted->label, m->info.machine,
+				     &m->info.label, m->diag) :
+		      leap_fail_memory(m->diag);
+	if (!ret)
+		ret = make(m, folder);
+	cJSON_Delete(m->info.label);
 	cJSON_Delete(m->info.machine);
 	free(m->info.outcomes.at);
 	free(m->info.pauses.at);

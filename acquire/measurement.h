@@ -66,6 +66,7 @@ struct leap_measurement_options {
 	struct leap_observer observer;
 	struct leap_session_options session;
 	const char *folder; /* NULL for a new folder under leap-runs/ */
+	const char *label; /* NULL for the commit, and "" for none */
 	bool streamed; /* the run goes to standard output, and to no folder */
 	double duration_s; /* without a workload; 0 waits for a signal */
 	double buffer_mib; /* the size of libleap's ring */

@@ -12,8 +12,8 @@
 #include "run/pipe.h"
 
 /*
- * What run.json records. The struct's owner frees `machine`, `outcomes` and
- * `pauses`.
+ * What run.json records. The struct's owner frees `machine`, `label`,
+ * `outcomes` and `pauses`.
  */
 struct leap_info {
 	time_t started;
@@ -22,6 +22,7 @@ struct leap_info {
 	uint64_t lost_calipers;
 	const char *failed_hook; /* the hook that ended the plan, or NULL */
 	cJSON *machine; /* from leap_machine_describe() */
+	cJSON *label; /* from leap_git_label() */
 	const struct leap_header *header; /* NULL where nothing is sampled */
 	/* Those of the finished iterations. */
 	LEAP_ARRAY(struct leap_outcome) outcomes;

@@ -5,6 +5,7 @@
 #include "acquire/measurement_parts.h"
 #include "caliper/counter.h"
 #include "run/journal.h"
+#include "run/label.h"
 
 #define BLOCK_BYTES 512
 
@@ -198,6 +199,10 @@ int leap_info_save(const struct leap_measurement *m, struct leap_diag *diag)
 
 	for (size_t i = 0; i < info->outcomes.count; i++)
 		ok &= add_outcome(iterations, &info->outcomes.at[i], metrics);
+	ok &= leap_label_copy(json, info->label);
+	/* The other host's label is of whatever folder ssh starts in. */
+	if (m->remote)
+		ok &= leap_label_fix(json);
 	if (info->failed_hook)
 		ok &= leap_json_add_text(json, "failed_hook",
 					 info->failed_hook);

@@ -136,6 +136,7 @@ static int parse_options(struct arguments *args, int argc, char **argv)
 		  .number = &wanted->buffer_mib },
 		CLI_BUG_REPORT_OPTION(&wanted->bug_report_path),
 		{ "--bench", .flag = &args->bench },
+		{ "--label", .text = &wanted->label },
 		{ "--quiet", .flag = &args->quiet },
 		{ "--uart", 0, CLI_SAMPLER_ONLY, .text = &wanted->console,
 		  .if_repeated = "a run keeps one console; give --uart once" },

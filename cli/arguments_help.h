@@ -42,6 +42,7 @@
 	"      --counters            count cycles, instructions and cache events\n" \
 	"      --realtime            run at real-time priority\n" \
 	"      --caliper-buffer MIB  the size of libleap's ring (8)\n" \
+	"      --label TEXT          names the run in a history (the git commit)\n" \
 	"      --quiet               do not say where the run is\n" \
 	"\n" \
 	"Exit status:\n" \

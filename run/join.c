@@ -8,6 +8,7 @@
 #include "base/minmax.h"
 #include "base/safe_path.h"
 #include "run/control_cut.h"
+#include "run/label.h"
 
 static mode_t file_type(const char *path)
 {
@@ -354,6 +355,7 @@ static bool merge_info(cJSON *own, cJSON *offered)
 		ok &= move_key(own, displaced, workload_keys[i]);
 		ok &= move_key(offered, own, workload_keys[i]);
 	}
+	ok &= leap_label_offer(own, offered);
 	if (!cJSON_HasObjectItem(own, "started"))
 		ok &= move_key(offered, own, "started");
 	cJSON_DeleteItemFromObject(own, "lost_calipers");

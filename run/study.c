@@ -99,6 +99,7 @@ int leap_study_read_commands(const cJSON *info, struct leap_study *study)
 	int ret;
 
 	*study = (struct leap_study){ .labels = leap_pool_new() };
+	study->label = leap_json_text(info, "label", NULL);
 	ret = study->labels ? 0 : -ENOMEM;
 	for (const cJSON *label = first_of(info, "commands", cJSON_Array);
 	     label && !ret; label = label->next) {

@@ -29,6 +29,7 @@ struct leap_string_pool;
 /* A study. A zeroed one is empty. Its strings belong to the JSON it came from.
  */
 struct leap_study {
+	const char *label; /* the whole run's, or NULL */
 	/* The labels, in the order given. Only a bench has any. */
 	LEAP_ARRAY(const char *) commands;
 	LEAP_ARRAY(const char *) scripts; /* of each; "" if unknown */

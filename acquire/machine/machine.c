@@ -6,7 +6,10 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "acquire/machine/git.h"
 #include "acquire/machine/machine_parts.h"
+#include "acquire/machine/programs.h"
+#include "base/array.h"
 #include "base/host.h"
 
 #define MIB (1024.0 * 1024.0)
@@ -135,9 +138,33 @@ static struct leap_phrase cpufreq_setting(const char *name)
 	return list;
 }
 
-static bool add_software(cJSON *machine, const char *kernel,
-			 const struct leap_machine_answers *answers)
+/*
+ * Returns the program's first line, up to any URL or address. A compiler may
+ * name the repository that it was built from, which can be private.
+ */
+static struct leap_phrase answer(const struct leap_program *program)
 {
+	struct leap_phrase line =
+		leap_fact_trimmed(program->succeeded ? program->output : "");
+	char *word = line.text;
+
+	while (*word) {
+		size_t bytes = strcspn(word, " ");
+
+		if (memmem(word, bytes, "://", 3) || memchr(word, '@', bytes))
+			*word = '\0';
+		else
+			word += bytes + strspn(word + bytes, " ");
+	}
+	return leap_fact_trimmed(line.text);
+}
+
+static bool add_software(cJSON *machine, const char *kernel)
+{
+	struct leap_program compilers[] = {
+		{ (char *[]){ "gcc", "--version", NULL }, .limit_s = 1 },
+		{ (char *[]){ "clang", "--version", NULL }, .limit_s = 1 },
+	};
 	cJSON *json = cJSON_AddObjectToObject(machine, "software_info");
 	struct leap_phrase os =
 		leap_fact_field("/etc/os-release", "PRETTY_NAME");
@@ -145,14 +172,15 @@ static bool add_software(cJSON *machine, const char *kernel,
 		cpufreq_setting("energy_performance_preference");
 	bool ok;
 
+	leap_programs_run(compilers, LEAP_COUNT(compilers));
 	if (!*os.text)
 		os = leap_fact_field("/usr/lib/os-release", "PRETTY_NAME");
 	if (!*policy.text)
 		policy = leap_fact_sys_line("firmware/acpi/platform_profile");
 	ok = leap_fact_add(json, "OS", os.text);
 	ok &= leap_fact_add(json, "Kernel", kernel);
-	ok &= leap_fact_add(json, "gcc_version", answers->gcc.text);
-	ok &= leap_fact_add(json, "clang_version", answers->clang.text);
+	ok &= leap_fact_add(json, "gcc_version", answer(&compilers[0]).text);
+	ok &= leap_fact_add(json, "clang_version", answer(&compilers[1]).text);
 	ok &= leap_fact_add(json, "FileSystem", file_system().text);
 	ok &= leap_fact_add(
 		json, "BIOS_version",
@@ -174,13 +202,6 @@ static int turbo_state(void)
 	if (!isnan(off))
 		return off == 0;
 	return isnan(on) ? -1 : on != 0;
-}
-
-static bool add_state(cJSON *machine, const char *key, int state)
-{
-	return leap_json_add(machine, key,
-			     state < 0 ? cJSON_CreateNull() :
-					 cJSON_CreateBool(state));
 }
 
 static bool add_temperature(cJSON *list, const char *sensor,
@@ -250,7 +271,7 @@ static bool add_temperatures(cJSON *machine)
 cJSON *leap_machine_describe(void)
 {
 	cJSON *machine = cJSON_CreateObject();
-	struct leap_machine_answers answers;
+	struct leap_git_head head;
 	struct utsname names;
 	bool ok;
 
@@ -259,12 +280,12 @@ cJSON *leap_machine_describe(void)
 	ok = leap_fact_add(machine, "hostname", names.nodename);
 	/* Read these first, since running the programs heats the CPU. */
 	ok &= add_temperatures(machine);
-	ok &= add_state(machine, "turbo", turbo_state());
+	ok &= leap_fact_add_state(machine, "turbo", turbo_state());
 	ok &= add_system(machine);
 	ok &= leap_machine_add_cpu(machine, names.machine);
-	answers = leap_machine_ask_programs();
-	ok &= add_software(machine, names.release, &answers);
-	ok &= leap_fact_add(machine, "git_commit", answers.git_commit.text);
-	ok &= add_state(machine, "git_dirty", answers.git_dirty);
+	head = leap_git_head();
+	ok &= add_software(machine, names.release);
+	ok &= leap_fact_add(machine, "git_commit", head.id.text);
+	ok &= leap_fact_add_state(machine, "git_dirty", head.dirty);
 	return leap_json_finish(machine, ok);
 }

@@ -81,3 +81,10 @@ bool leap_fact_add(cJSON *parent, const char *key, const char *text)
 {
 	return leap_json_add_text(parent, key, *text ? text : NULL);
 }
+
+bool leap_fact_add_state(cJSON *parent, const char *key, int state)
+{
+	return leap_json_add(parent, key,
+			     state < 0 ? cJSON_CreateNull() :
+					 cJSON_CreateBool(state));
+}

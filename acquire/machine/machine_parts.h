@@ -44,25 +44,13 @@ bool leap_is_processor_chip(const char *name);
 /* Adds `text` to `parent`, or null for "". Returns false without memory. */
 bool leap_fact_add(cJSON *parent, const char *key, const char *text);
 
+/* Does so for a state of 0 or 1, or null for -1. */
+bool leap_fact_add_state(cJSON *parent, const char *key, int state);
+
 /*
  * Adds "cpu_info" and "cpu_cache" to `machine`. `architecture` is as uname -m
  * prints it. Returns false without memory.
  */
 bool leap_machine_add_cpu(cJSON *machine, const char *architecture);
-
-/*
- * What other programs report. Each fact is unknown unless its program succeeded
- * in time.
- */
-struct leap_machine_answers {
-	struct leap_phrase gcc, clang, git_commit;
-	int git_dirty; /* 0, 1, or -1 for unknown */
-};
-
-/*
- * Runs gcc, clang and git side by side for at most about a second, and returns
- * their answers. None of them is left running.
- */
-struct leap_machine_answers leap_machine_ask_programs(void);
 
 #endif

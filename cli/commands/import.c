@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "acquire/machine/git.h"
 #include "cli/cli.h"
 #include "cli/options.h"
 #include "cli/response_option.h"
@@ -30,6 +31,7 @@ static const char usage[] =
 	"      --marks MARKS       the sync marks, or their folder; the calipers beside\n"
 	"                          them come too\n"
 	"      --sync COLUMN       the column or logic input that carries the sync line\n"
+	"      --label TEXT        names the run in a history (the git commit)\n"
 	"      --dialect DIALECT   the tool that wrote it\n"
 	"      --time COLUMN       the column of times; none leaves the times to -r\n"
 	"      --device COLUMN     the column that names each row's device, or none\n"
@@ -90,12 +92,32 @@ static int import_once(const struct leap_import_options *options,
 	return ret;
 }
 
-static int import(struct leap_import_options *options, const char *folder)
+/* A label that came with the recording gives way only to the user's. */
+static int save_label(const struct leap_run *run, const cJSON *label,
+		      bool given)
+{
+	struct leap_path path = leap_run_path(run, LEAP_RUN_INFO);
+	cJSON *info = label->child ? leap_json_load(path.text) : NULL;
+	int ret = 0;
+
+	if (info && (given || !leap_label_is_settled(info)))
+		ret = leap_label_copy(info, label) ?
+			      leap_json_save(path.text, info, &cli_diag) :
+			      leap_fail_memory(&cli_diag);
+	cJSON_Delete(info);
+	return ret;
+}
+
+static int import(struct leap_import_options *options, const char *folder,
+		  const char *label_text)
 {
 	struct leap_import_result result = { 0 };
 	struct leap_run run;
-	int ret = import_once(options, folder, &run, &result);
+	cJSON *label;
+	int ret = leap_git_label(label_text, NULL, &label, &cli_diag);
 
+	if (!ret)
+		ret = import_once(options, folder, &run, &result);
 	if (result.try_stamped) {
 		leap_warn(&cli_diag,
 			  "%s: the rows do not suit regular timing, so leap "
@@ -104,6 +126,9 @@ static int import(struct leap_import_options *options, const char *folder)
 		options->stamped = true;
 		ret = import_once(options, folder, &run, &result);
 	}
+	if (!ret)
+		ret = save_label(&run, label, label_text);
+	cJSON_Delete(label);
 	if (ret)
 		return cli_fail();
 	for (char *rest = result.summary; rest;)
@@ -128,6 +153,7 @@ int cli_import(int argc, char **argv)
 						       survive_one_interrupt };
 	const char *folder = NULL;
 	const char *response = NULL;
+	const char *label = NULL;
 	const struct cli_option rows[] = {
 		{ "--output", 'o', .text = &folder },
 		{ "--board", 'b', .text = &options.board_path },
@@ -136,6 +162,7 @@ int cli_import(int argc, char **argv)
 		CLI_RESPONSE_OPTION(&response),
 		{ "--marks", .text = &options.marks_path },
 		{ "--sync", .text = &options.sync_column },
+		{ "--label", .text = &label },
 		{ "--dialect", .text = &options.dialect },
 		{ "--time", .text = &options.time_column },
 		{ "--device", .text = &options.device_column },
@@ -167,5 +194,5 @@ int cli_import(int argc, char **argv)
 	options.decimal_mark = decimal_marks[decimal];
 	options.path =
 		strcmp(argv[optind], "-") != 0 ? argv[optind] : "/dev/stdin";
-	return import(&options, folder);
+	return import(&options, folder, label);
 }

@@ -7,6 +7,8 @@ LEAP_BUILD=$(cd "$ROOT" && cd "${LEAP_BUILD:-build}" && pwd)
 PATH=$LEAP_BUILD/bin:$PATH
 # No test may find this machine's own sensors, or its /ramdisk.
 export LEAP_SYSFS=$BATS_TEST_TMPDIR/sys LEAP_RAMDISK=$BATS_TEST_TMPDIR/ramdisk
+# Nor may a run get the commit of a checkout that holds the test's folder.
+export GIT_CEILING_DIRECTORIES=$BATS_RUN_TMPDIR
 export ROOT LEAP_BUILD PATH
 # shellcheck source=tests/helpers.bash
 . "$ROOT/tests/helpers.bash"

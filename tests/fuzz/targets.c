@@ -111,6 +111,8 @@ void fuzz_run(const char *target, const struct fuzz_input *input)
 		fuzz_require(getcwd(root.text, sizeof(root.text)));
 		fuzz_require(!leap_make_scratch_folder(&scratch, &diag));
 		atexit(remove_scratch);
+		/* Otherwise each import would wait for git. */
+		setenv("PATH", scratch.text, 1);
 	}
 	fuzz_require(!chdir(scratch.text) && !mkdir("run", 0777));
 	targets[i].run(input);
