@@ -7,6 +7,8 @@
 
 #include "base/json.h"
 
+/* So many ids of 64 digits fit in what leap keeps of a program's output. */
+#define LEAP_NEAREST_ANCESTORS 49
 /* An ancestor is recorded by this much of its id. */
 #define LEAP_ANCESTOR_DIGITS 12
 

@@ -13,8 +13,6 @@
 #define LONGEST_LABEL_BYTES 200
 /* Fewer hexadecimal digits are more likely a build's number than a commit. */
 #define SHORT_ID_DIGITS 7
-/* So many ids of 64 digits fit in a program's output. */
-#define NEAREST_COMMITS "--max-count=50"
 
 /* The options keep git from writing the index, and so from running a hook. */
 #define GIT(...)                                                        \
@@ -144,10 +142,12 @@ static bool add_commit(cJSON *label, struct leap_git_head head)
 		SHALLOW
 	};
 	char *id = head.id.text;
+	struct leap_phrase most =
+		leap_phrase("--max-count=%d", LEAP_NEAREST_ANCESTORS + 1);
 	struct leap_program git[] = {
 		[TEXT] = GIT("cat-file", "commit", id),
-		[NEAREST] = GIT("rev-list", "--topo-order", NEAREST_COMMITS, id,
-				"--"),
+		[NEAREST] =
+			GIT("rev-list", "--topo-order", most.text, id, "--"),
 		[COUNT] = GIT("rev-list", "--count", id, "--"),
 		[SHALLOW] = GIT("rev-parse", "--is-shallow-repository"),
 	};

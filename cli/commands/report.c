@@ -11,11 +11,11 @@
 #include "cli/response_option.h"
 #include "report/tables/atom.h"
 #include "report/tables/columns.h"
+#include "report/tables/history_print.h"
 #include "report/tables/rounds_print.h"
 #include "report/tables/stale.h"
 #include "report/tables/terminal.h"
 #include "report/tags/advice.h"
-#include "report/tags/history.h"
 #include "report/tags/ranking.h"
 
 /* clang-format off */
@@ -35,6 +35,7 @@ static const char help[] =
 	"  -t, --tables DIR     write DIR/TAG.tsv in Atom-LEAP's layout\n"
 	"                       (DIR/RUN/TAG.tsv for several runs)\n"
 	"      --summary        statistics for each tag, not each caliper\n"
+	"      --history        each tag's mean from commit to commit, and any step\n"
 	"      --pool           join the runs as one study\n"
 	"      --sort QUANTITY  rank the summary by energy, net, time, power, per-work,\n"
 	"                       a metric or a parameter; -QUANTITY puts the most first\n"
@@ -64,6 +65,7 @@ struct request {
 	char **folders; /* ends with NULL */
 	bool several_runs;
 	bool pool;
+	bool history_alone;
 	bool summary;
 	const char *sort_by;
 	bool rounds;
@@ -127,16 +129,43 @@ static int print_rounds(struct request *request,
 	return ret;
 }
 
-static int print_text(struct request *request,
-		      const struct leap_analysis *analysis, size_t rail)
+static int add_to_history(struct request *request,
+			  struct leap_analysis *analysis)
+{
+	const struct leap_report *report = leap_analysis_report(analysis);
+	size_t rail;
+	int ret = leap_report_find_rail(report, request->rail_name, &rail,
+					&cli_diag);
+
+	if (!ret && request->history_alone)
+		ret = leap_report_need_power(report, rail, "to follow",
+					     &cli_diag);
+	if (!ret && leap_history_add(&request->history, report,
+				     leap_analysis_summary(analysis), rail,
+				     leap_analysis_info(analysis)))
+		ret = leap_fail_memory(&cli_diag);
+	return ret;
+}
+
+static int print_history(struct request *request)
+{
+	if (leap_history_examine(&request->history))
+		return leap_fail_memory(&cli_diag);
+	if (request->history_alone && is_tidy(request))
+		leap_history_tidy(&request->table, &request->history);
+	else
+		leap_history_text(stdout, &request->history,
+				  request->history_alone);
+	return 0;
+}
+
+static int print_text(struct request *request, struct leap_analysis *analysis,
+		      size_t rail)
 {
 	int ret = cli_print_report(analysis, !request->summary, rail, stdout);
 
-	if (!ret && request->several_runs &&
-	    leap_history_add(&request->history, leap_analysis_report(analysis),
-			     leap_analysis_summary(analysis), rail,
-			     leap_analysis_run(analysis)->started))
-		ret = leap_fail_memory(&cli_diag);
+	if (!ret && request->several_runs)
+		ret = add_to_history(request, analysis);
 	if (!ret)
 		cli_print_tags(analysis, rail, stdout);
 	return ret;
@@ -159,7 +188,7 @@ static int print_tidy(struct request *request, const struct leap_report *report,
 	return ret ? leap_fail_memory(&cli_diag) : 0;
 }
 
-static int print(struct request *request, const struct leap_analysis *analysis)
+static int print(struct request *request, struct leap_analysis *analysis)
 {
 	const struct leap_report *report = leap_analysis_report(analysis);
 	const struct leap_summary *summary = leap_analysis_summary(analysis);
@@ -239,8 +268,10 @@ static int report_run(struct request *request, const char *folder)
 		ret = save_tables(request, leap_analysis_run(analysis),
 				  leap_analysis_report(analysis));
 	if (!ret)
-		ret = print(request, analysis);
-	if (!ret && request->format == TEXT && !request->pool)
+		ret = (request->history_alone ? add_to_history :
+						print)(request, analysis);
+	if (!ret && request->format == TEXT && !request->pool &&
+	    !request->history_alone)
 		cli_print_plot_command(folder, options, request->response,
 				       stdout);
 	leap_analysis_close(analysis);
@@ -285,18 +316,16 @@ static int report_runs(void *context, FILE *out)
 		status = cli_fail();
 	/* A bad run sets the exit status, but the others are still reported. */
 	for (size_t i = 0; request->folders[i]; i++) {
-		if (!is_tidy(request) && i)
+		if (!is_tidy(request) && !request->history_alone && i)
 			putchar('\n');
 		if (report_run(request, request->folders[i]))
 			status = cli_fail();
 		if (request->pool)
 			break;
 	}
-	leap_table_end(&request->table);
-	if (leap_history_text(stdout, &request->history)) {
-		leap_fail_memory(&cli_diag);
+	if (print_history(request))
 		status = cli_fail();
-	}
+	leap_table_end(&request->table);
 	leap_history_free(&request->history);
 	leap_study_columns_free(&request->columns);
 	free(request->names.at);
@@ -313,6 +342,8 @@ int cli_report(int argc, char **argv)
 		CLI_RESPONSE_OPTION(&request.response),
 		{ "--tables", 't', .text = &request.tables_folder },
 		{ "--summary", .flag = &request.summary },
+		{ "--history", .flag = &request.history_alone,
+		  .shortest = "--hi" },
 		{ "--pool", .flag = &request.pool, .shortest = "--po" },
 		{ "--sort", .shortest = "--so", .text = &request.sort_by },
 		{ "--rounds", .flag = &request.rounds },
@@ -332,6 +363,13 @@ int cli_report(int argc, char **argv)
 		return CLI_EXIT_UNUSABLE;
 	request.rounds |= request.effective != NULL;
 	request.summary |= request.sort_by != NULL;
+	request.summary |= request.history_alone;
+	if (request.history_alone &&
+	    (request.pool || request.sort_by || request.rounds ||
+	     (request.format != TEXT && !is_tidy(&request))))
+		return cli_usage_error(
+			argv[0], "--history is text, tsv or json, without "
+				 "--pool, --sort or --rounds");
 	request.table.json = request.format == JSON;
 	if (request.summary + request.rounds + (request.format == ATOM) > 1)
 		return cli_usage_error(
