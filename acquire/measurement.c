@@ -54,6 +54,10 @@ int leap_measurement_follow(struct leap_measurement *m,
 	    leap_perf_note(&info->outcomes.at->counts))
 		leap_warn(m->diag, "--counters: %s",
 			  leap_perf_note(&info->outcomes.at->counts));
+	/* The final run.json must not reach the disk before what it describes.
+	 */
+	if (info->journalled)
+		leap_run_persist(&m->result->run, LEAP_RUN_CONTROL);
 	info->ended = true;
 	saved = leap_info_save(m, ret ? &later : m->diag);
 	if (!saved)

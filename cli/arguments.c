@@ -272,8 +272,7 @@ int cli_with_arguments(int argc, char **argv, enum cli_mode mode,
 	struct leap_measurement_options wanted = usual_measurement();
 	struct arguments args = { .command = argv[0],
 				  .mode = mode,
-				  .wanted = &wanted,
-				  .bench = mode == CLI_BENCH };
+				  .wanted = &wanted };
 	int status = parse_options(&args, argc, argv);
 
 	if (status == CLI_PARSED && !take_words(&args, argv + optind))

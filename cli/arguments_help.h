@@ -68,12 +68,14 @@ static const char *const cli_mode_helps[] = {
 	"  leap acquire -d sim,rails=4,watts=2.5 --duration 2 -o steady\n",
 	[CLI_BENCH] =
 	"Usage: leap bench [OPTION]... 'COMMAND A' 'COMMAND B'...\n"
+	"       leap bench --resume RUN [--runs N]\n"
 	"\n"
 	"Runs the shell commands ten times each in one capture, in random order within\n"
 	"each round, and compares the energy of each with the first's.\n"
 	"\n"
 	"Options:\n"
 	BENCH_OPTIONS_HELP
+	"      --resume RUN          go on with that study, from its last whole round\n"
 	CLI_RIG_HELP
 	REMOTE_HELP
 	SAMPLING_HELP

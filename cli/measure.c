@@ -3,20 +3,19 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/escape.h"
 #include "cli/arguments.h"
 #include "cli/bug_report.h"
 #include "cli/cli.h"
 #include "cli/report_text.h"
 #include "report/stats/stats.h"
 
-/*
- * Returns how many more iterations the least precise command needs on the usual
- * rail, or -1 if that is unknown.
- */
-static double iterations_lacking(const char *folder, double precision)
+double cli_iterations_lacking(const char *folder, double precision)
 {
 	const struct leap_analysis_options options = {
-		.depth = LEAP_DEPTH_SUMMARY, .sync_afresh = true
+		.depth = LEAP_DEPTH_SUMMARY,
+		.sync_afresh = true,
+		.all_sessions = true,
 	};
 	const struct leap_summary *summary;
 	struct leap_analysis *analysis;
@@ -56,11 +55,46 @@ static const char *command_of(const struct leap_measurement_options *wanted)
 	return all->count && all->at->jobs->label ? "bench" : "acquire";
 }
 
+/* Afterwards, the run in `result` is the whole study, if it was resumed. */
+static int acquire(struct leap_measurement_options *wanted,
+		   struct leap_measured *result)
+{
+	const struct leap_session_options *session = &wanted->session;
+	int ret = 0;
+
+	*result = (struct leap_measured){ .kept = true };
+	if (!session->is_finished)
+		ret = leap_acquire(wanted, result, &cli_diag);
+	if (!session->study)
+		return ret;
+	result->run.folder = leap_path("", session->study);
+	result->iterations =
+		wanted->plan.contenders.count * wanted->plan.iterations;
+	return ret;
+}
+
+static void print_syncs(struct leap_analysis *analysis)
+{
+	size_t count = leap_analysis_report(analysis)->session_count;
+
+	for (size_t i = 0; i < count || !i; i++)
+		cli_print_sync(leap_analysis_session(analysis, i), stderr);
+}
+
+static void print_resume_command(const char *folder)
+{
+	fputs("\nThe study is not finished. To go on: leap bench --resume ",
+	      stderr);
+	leap_put_shell_word(stderr, LEAP_SHELL_SHOWN, folder);
+	fputc('\n', stderr);
+}
+
 int cli_measure(struct leap_measurement_options *wanted, bool quiet,
 		cli_results_fn *print, const void *context)
 {
 	const struct leap_analysis_options options = {
 		.depth = LEAP_DEPTH_SYNC,
+		.all_sessions = true,
 		.precision = wanted->precision_pct / 100
 	};
 	/* A workload keeps standard output to itself. */
@@ -74,13 +108,13 @@ int cli_measure(struct leap_measurement_options *wanted, bool quiet,
 	if (cli_bug_report_begin(wanted->bug_report_path, command_of(wanted),
 				 &wanted->rig))
 		return CLI_EXIT_LEAP_FAILED;
-	wanted->observer.iterations_lacking = iterations_lacking;
-	ret = leap_acquire(wanted, &result, &cli_diag);
+	wanted->observer.iterations_lacking = cli_iterations_lacking;
+	ret = acquire(wanted, &result);
 	if (!ret && result.kept)
 		ret = leap_analysis_open(result.run.folder.text, &options,
 					 &analysis, &cli_diag);
 	if (analysis && !wanted->profile)
-		cli_print_sync(analysis, stderr);
+		print_syncs(analysis);
 	if (analysis && leap_analysis_board(analysis)->rail_count)
 		ret = print(context, analysis, result.iterations, out,
 			    &printed);
@@ -93,6 +127,9 @@ int cli_measure(struct leap_measurement_options *wanted, bool quiet,
 	status = cli_conclude(&result, ret, quiet);
 	if (printed && !quiet)
 		cli_print_plot_command(result.run.folder.text, NULL, NULL, out);
+	if (result.kept && result.unfinished && wanted->session.keys &&
+	    !wanted->host)
+		print_resume_command(result.run.folder.text);
 	if (cli_bug_report_end(wanted->bug_report_path,
 			       result.kept ? &result.run : NULL, ret != 0))
 		return CLI_EXIT_LEAP_FAILED;

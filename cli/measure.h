@@ -14,6 +14,12 @@ typedef int cli_results_fn(const void *context, struct leap_analysis *analysis,
 			   size_t iterations, FILE *out, bool *printed);
 
 /*
+ * Returns how many more iterations the least precise command of a run needs on
+ * the usual rail, as leap_observer.iterations_lacking does.
+ */
+double cli_iterations_lacking(const char *folder, double precision);
+
+/*
  * Makes the run and passes it to `print`. Unless `quiet` is set, it then says
  * where the run is and how to plot it. Returns the exit status.
  */

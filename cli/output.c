@@ -9,6 +9,7 @@
 #include "base/safe_path.h"
 #include "base/utf8.h"
 #include "cli/cli.h"
+#include "run/sessions.h"
 
 #define LONGEST_CHARACTER 4
 
@@ -87,14 +88,19 @@ bool cli_is_same_file(const char *path, const char *other)
 
 static bool is_part_of_run(const struct leap_run *run, const char *path)
 {
-	static const char *const files[] = {
-		LEAP_RUN_CAPTURE, LEAP_RUN_MARKS,   LEAP_RUN_CONTROL,
-		LEAP_RUN_INFO,	  LEAP_RUN_PROFILE, LEAP_RUN_CONSOLE
-	};
+	static const char *const files[] = { LEAP_RUN_CAPTURE, LEAP_RUN_MARKS,
+					     LEAP_RUN_CONTROL, LEAP_RUN_INFO,
+					     LEAP_RUN_PROFILE, LEAP_RUN_CONSOLE,
+					     LEAP_RUN_JOURNAL };
 
-	for (size_t i = 0; i < LEAP_COUNT(files); i++)
-		if (cli_is_same_file(path, leap_run_path(run, files[i]).text))
-			return true;
+	for (size_t n = leap_session_count(run->folder.text); n; n--) {
+		struct leap_path in = leap_session_folder(run->folder.text, n);
+
+		for (size_t i = 0; i < LEAP_COUNT(files); i++)
+			if (cli_is_same_file(path,
+					     leap_path(in.text, files[i]).text))
+				return true;
+	}
 	return false;
 }
 

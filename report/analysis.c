@@ -152,19 +152,27 @@ static int load_own(struct leap_analysis *analysis, struct leap_control *own,
 {
 	const char *path = analysis->own_control.text;
 	const cJSON *info = leap_analysis_info(analysis);
-	int ret = leap_run_has(&analysis->run, LEAP_RUN_CONTROL) ?
-			  leap_control_load(path, own, diag) :
-			  0;
+	size_t loaded;
+	int ret = 0;
 
+	if (leap_run_has(&analysis->run, LEAP_RUN_CONTROL))
+		ret = leap_run_info_is_journalled(info) ?
+			      leap_control_load_torn(path, own, diag) :
+			      leap_control_load(path, own, diag);
 	if (ret)
 		return ret;
+	loaded = own->calipers.count;
 	/* Without a map, an iteration's ticks could not be placed. */
 	*cut = leap_control_find_cut(path, own, info, has_map(analysis));
 	if (*cut->text && has_map(analysis) &&
 	    leap_control_restore_iterations(own, info, closed))
 		return leap_fail_memory(diag);
-	if (analysis->replaced != LEAP_NONE_REPLACED)
-		leap_session_trim_control(own, analysis->replaced);
+	if (analysis->replaced == LEAP_NONE_REPLACED)
+		return 0;
+	/* A later session has made up for the rounds that were cut off. */
+	if (has_map(analysis) && own->calipers.count == loaded)
+		*cut = (struct leap_phrase){ "" };
+	leap_session_trim_control(own, analysis->replaced);
 	return 0;
 }
 

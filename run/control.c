@@ -429,8 +429,21 @@ static int read_any_line(struct reader *reader)
 	return ret == -EINVAL ? 0 : ret;
 }
 
-int leap_control_load(const char *path, struct leap_control *control,
-		      struct leap_diag *diag)
+/* If the file `may_be_torn`, it ends before a line that is cut or lost. */
+static int next_line(struct leap_text *text, bool may_be_torn)
+{
+	int ret = leap_text_next(text);
+
+	if (!may_be_torn || (ret != -EINVAL && (ret <= 0 || text->ended)))
+		return ret;
+	leap_warn_line(text->diag, text->path, text->number,
+		       "was cut short when the run was, so the calipers from "
+		       "here on are left out");
+	return 0;
+}
+
+static int load(const char *path, bool may_be_torn,
+		struct leap_control *control, struct leap_diag *diag)
 {
 	struct reader reader = { .control = control };
 	int ret = leap_text_open(&reader.text, path, diag);
@@ -438,7 +451,7 @@ int leap_control_load(const char *path, struct leap_control *control,
 	*control = (struct leap_control){ 0 };
 	if (ret)
 		return ret;
-	while (!ret && (ret = leap_text_next(&reader.text)) > 0) {
+	while (!ret && (ret = next_line(&reader.text, may_be_torn)) > 0) {
 		control->ended_lines += reader.text.ended;
 		if (reader.text.number == 1 &&
 		    leap_transitions_start(reader.text.line)) {
@@ -471,6 +484,18 @@ int leap_control_load(const char *path, struct leap_control *control,
 	if (ret)
 		leap_control_free(control);
 	return ret;
+}
+
+int leap_control_load(const char *path, struct leap_control *control,
+		      struct leap_diag *diag)
+{
+	return load(path, false, control, diag);
+}
+
+int leap_control_load_torn(const char *path, struct leap_control *control,
+			   struct leap_diag *diag)
+{
+	return load(path, true, control, diag);
 }
 
 size_t leap_control_count_own_tags(const struct leap_control *control)

@@ -110,6 +110,14 @@ int leap_control_load(const char *path, struct leap_control *control,
 		      struct leap_diag *diag);
 
 /*
+ * Does the same for the file of a run that did not end. A power cut may have
+ * left it with half a line or with zeros, where it is taken to end, with a
+ * warning.
+ */
+int leap_control_load_torn(const char *path, struct leap_control *control,
+			   struct leap_diag *diag);
+
+/*
  * Appends a copy of `caliper` and its strings, and numbers it within its tag.
  * `control` may be zeroed. Returns 0 or -ENOMEM.
  */

@@ -37,7 +37,6 @@ int leap_journal_add(const struct leap_run *run, const cJSON *entry,
 void leap_journal_retire(const struct leap_run *run)
 {
 	if (leap_run_has(run, LEAP_RUN_JOURNAL) &&
-	    leap_run_persist(run, LEAP_RUN_CONTROL) &&
 	    leap_run_persist(run, LEAP_RUN_INFO))
 		leap_unlink(leap_run_path(run, LEAP_RUN_JOURNAL).text, 0);
 }
@@ -88,6 +87,10 @@ cJSON *leap_run_info_load(const struct leap_run *run)
 	    cJSON_GetObjectItemCaseSensitive(info, LEAP_CONTROL_KEY))
 		return info;
 	entries = read_entries(leap_run_path(run, LEAP_RUN_JOURNAL).text);
+	/* A power cut can take a young journal altogether. */
+	if (!entries && cJSON_HasObjectItem(info, "arguments") &&
+	    !cJSON_GetArraySize(cJSON_GetObjectItemCaseSensitive(info, "runs")))
+		entries = cJSON_CreateArray();
 	if (!entries)
 		return info;
 	cJSON_DeleteItemFromObjectCaseSensitive(info, "runs");

@@ -16,8 +16,8 @@ int leap_journal_add(const struct leap_run *run, const cJSON *entry,
 		     struct leap_diag *diag);
 
 /*
- * Removes the journal, once the final run.json and the control file are on the
- * disk. If that is in doubt, the journal stays.
+ * Removes the journal, once the final run.json is on the disk.
+ * If that is in doubt, the journal stays.
  */
 void leap_journal_retire(const struct leap_run *run);
 

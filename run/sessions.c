@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "base/print.h"
+#include "run/folder.h"
 
 #define PREFIX "session-"
 /* A higher number is a name that somebody chose, such as a date. */
@@ -15,6 +16,14 @@ struct leap_path leap_session_folder(const char *folder, size_t number)
 	return number > 1 ? leap_path(folder,
 				      leap_phrase(PREFIX "%zu", number).text) :
 			    leap_path("", folder);
+}
+
+cJSON *leap_session_info(const char *folder, size_t number)
+{
+	return leap_json_load(
+		leap_path(leap_session_folder(folder, number).text,
+			  LEAP_RUN_INFO)
+			.text);
 }
 
 size_t leap_session_count(const char *folder)

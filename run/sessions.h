@@ -21,6 +21,12 @@
 /* Returns the folder of the run's session `number`, which counts from 1. */
 struct leap_path leap_session_folder(const char *folder, size_t number);
 
+/*
+ * Returns that session's run.json as it is stored, or NULL if it cannot be
+ * read. The caller frees it with cJSON_Delete().
+ */
+cJSON *leap_session_info(const char *folder, size_t number);
+
 /* Returns the highest number among the run's sessions, which is at least 1. */
 size_t leap_session_count(const char *folder);
 

@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "cli/measure.h"
 #include "cli/report_text.h"
+#include "cli/resume.h"
 #include "report/analysis.h"
 #include "report/compare/compare_print.h"
 
@@ -64,5 +65,5 @@ int cli_acquire(int argc, char **argv)
 
 int cli_bench(int argc, char **argv)
 {
-	return cli_with_arguments(argc, argv, CLI_BENCH, measure);
+	return cli_with_session(argc, argv, measure);
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/number.h"
 #include "base/print.h"
@@ -11,6 +12,7 @@
 #include "cli/options.h"
 #include "run/folder.h"
 #include "run/profile.h"
+#include "run/sessions.h"
 
 #define EXIT_DAMAGED 1
 #define MOST_GAPS_LISTED 20
@@ -21,8 +23,9 @@ static const char help[] =
 	"\n"
 	"Checks every record's and every sample's checksum in each RUN, and that each\n"
 	"block's stored sums agree with its samples. Says what is damaged or lost, at\n"
-	"which bytes and times, and changes nothing. It also checks a run's profile. RUN\n"
-	"may also be a capture file, as `leap acquire -o -` writes it.\n"
+	"which bytes and times, and changes nothing. It also checks a run's profile, and\n"
+	"each session of a resumed study. RUN may also be a capture file, as\n"
+	"`leap acquire -o -` writes it.\n"
 	"\n"
 	"Exit status:\n"
 	"0 if all are intact, 1 if any is damaged or cut short, and 2 if any cannot be\n"
@@ -237,15 +240,12 @@ static int verify_capture(const char *name, const char *path)
 	return status;
 }
 
-static int verify(const char *name)
+static int verify_session(const char *name)
 {
 	struct leap_run run;
-	struct stat file;
 	int of_profile = 0;
 	int of_capture;
 
-	if (!stat(name, &file) && S_ISREG(file.st_mode))
-		return verify_capture(name, name);
 	if (leap_run_open(&run, name, &cli_diag))
 		return cli_fail();
 	of_capture = verify_capture(name,
@@ -254,6 +254,59 @@ static int verify(const char *name)
 		of_profile = verify_profile(
 			leap_run_path(&run, LEAP_RUN_PROFILE).text);
 	return MAX(of_capture, of_profile);
+}
+
+/* Returns the first round that a session after `number` holds. */
+static uint32_t find_replaced(const char *name, size_t number, size_t count)
+{
+	uint32_t replaced = LEAP_NONE_REPLACED;
+
+	while (++number <= count) {
+		cJSON *info = leap_session_info(name, number);
+
+		if (info)
+			replaced =
+				MIN(replaced, leap_session_first_round(info));
+		cJSON_Delete(info);
+	}
+	return replaced;
+}
+
+static bool is_replaced(const char *name, size_t number, size_t count)
+{
+	cJSON *info = leap_session_info(name, number);
+	bool replaced = info && find_replaced(name, number, count) <=
+					leap_session_first_round(info);
+
+	cJSON_Delete(info);
+	return replaced;
+}
+
+static int verify(const char *name)
+{
+	size_t count = leap_session_count(name);
+	struct stat file;
+	int worst = 0;
+
+	if (!stat(name, &file) && S_ISREG(file.st_mode))
+		return verify_capture(name, name);
+	for (size_t number = 1; number <= count; number++) {
+		struct leap_path folder = leap_session_folder(name, number);
+		int status = 0;
+
+		if (access(leap_path(folder.text, LEAP_RUN_CAPTURE).text,
+			   F_OK) &&
+		    is_replaced(name, number, count))
+			leap_print(stdout,
+				   "%s: ended before it had a capture; a later "
+				   "session has its rounds\n",
+				   folder.text);
+		else
+			status = verify_session(folder.text);
+		worst = MAX(status, worst);
+		fflush(stdout);
+	}
+	return worst;
 }
 
 int cli_verify(int argc, char **argv)

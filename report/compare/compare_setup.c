@@ -105,10 +105,9 @@ static bool advance(struct level *level, struct level *next)
 	return false;
 }
 
-/* `a` and `b` describe a `subject`, such as "machine", in the two runs. */
-static void warn_of_differences(const char *subject, const cJSON *a,
-				const cJSON *b, const char *const names[2],
-				struct leap_diag *diag)
+void leap_warn_of_differences(const char *subject, const cJSON *a,
+			      const cJSON *b, const char *const names[2],
+			      struct leap_diag *diag)
 {
 	struct level levels[DEEPEST] = { { .sides = { a, b } } };
 	struct level next;
@@ -185,14 +184,15 @@ int leap_setup_differences(struct leap_results a, struct leap_results b,
 	int ret = boards[0] && boards[1] ? 0 : leap_fail_memory(diag);
 
 	if (machines[0] && machines[1])
-		warn_of_differences("machine", machines[0], machines[1], names,
-				    diag);
+		leap_warn_of_differences("machine", machines[0], machines[1],
+					 names, diag);
 	else
 		leap_warn(diag,
 			  "%s: does not record its machine, so that may differ",
 			  names[machines[0] ? 1 : 0]);
 	if (!ret)
-		warn_of_differences("board", boards[0], boards[1], names, diag);
+		leap_warn_of_differences("board", boards[0], boards[1], names,
+					 diag);
 	cJSON_Delete(boards[0]);
 	cJSON_Delete(boards[1]);
 	return ret;

@@ -12,7 +12,16 @@
 int leap_setup_differences(struct leap_results a, struct leap_results b,
 			   struct leap_diag *diag);
 
-/* Does the same, and also says if it takes them to share a sensor. */
+/*
+ * Does that for `a` and `b`, which describe a `subject`, such as "machine", in
+ * the two runs that have these `names`.
+ */
+void leap_warn_of_differences(const char *subject, const cJSON *a,
+			      const cJSON *b, const char *const names[2],
+			      struct leap_diag *diag);
+
+/* Works like leap_setup_differences(), and also says if it takes them to share
+ * a sensor. */
 int leap_compare_setups(struct leap_results a, struct leap_results b,
 			struct leap_diag *diag);
 
