@@ -9,6 +9,7 @@
 #include "acquire/machine/machine_parts.h"
 #include "base/array.h"
 #include "base/host.h"
+#include "run/cpu_noise.h"
 
 #define MOST_SENSORS 8
 #define MOST_CPUS 1024
@@ -290,11 +291,7 @@ static double others_cpu_s(const struct leap_context *context,
 			    after->reaped_s - before->reaped_s - 2 * tick_s) +
 		       after->leap_s - before->leap_s;
 	double others_s = after->busy_s - before->busy_s - own_s;
-	/*
-	 * The totals are rounded, and the kernel finds them by sampling, so
-	 * that their error grows with the root of the number of samples.
-	 */
-	double noise_s = 2 * tick_s + sqrt(own_s * tick_s);
+	double noise_s = leap_cpu_noise_s(own_s);
 
 	/* A sandbox's /proc/stat may stand still, or miss the workload. */
 	if (wall_s < FEWEST_TICKS * tick_s ||

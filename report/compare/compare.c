@@ -7,6 +7,7 @@
 #include "base/suggest.h"
 #include "report/compare/compare_rows.h"
 #include "report/compare/compare_setup.h"
+#include "report/compare/confounders.h"
 
 struct names {
 	const char **at;
@@ -83,6 +84,7 @@ static int finish(struct leap_comparison *comparison, void *index, int ret,
 	if (ret || leap_comparison_decide(comparison))
 		return leap_fail_memory(diag);
 	warn_of_order(comparison, diag);
+	leap_warn_of_confounders(comparison, diag);
 	return comparison->rows.count ? 0 : -ENODATA;
 }
 

@@ -7,10 +7,12 @@
 #include "capture/header.h"
 #include "report/stats/stats.h"
 #include "report/stats/trend.h"
+#include "report/tags/causes.h"
 
 #define FEWEST_VALUES 5
 /* A fit can find the energy only of short code that is repeated. */
 #define FEWEST_FITTED_CALIPERS 10
+#define NAME_BYTES 400
 #define MOST_WARNINGS 5
 #define NOTABLE_P 0.005
 /* A smaller effect is not worth a warning, however certain. */
@@ -59,53 +61,132 @@ static void level_sessions(const struct leap_summary_row *row, double *values)
 	}
 }
 
+/* What a row's energies show. All but the warm-up is of those after it. */
+struct signs {
+	size_t warmup;
+	double trend_pct; /* 0 for none */
+	bool wander;
+	size_t outliers;
+};
+
 /* `values` has room for twice `row->n`; the second half is scratch space. */
-static void advise(const char *name, double *values,
-		   const struct leap_summary_row *row, struct leap_diag *diag)
+static struct signs find_signs(const struct leap_summary_row *row,
+			       double *values)
 {
 	size_t n = row->n;
-	double mean = row->mean_j;
+	double least = NOTABLE_SHARE * fabs(row->mean_j);
 	size_t drop = find_warmup(values, n);
 	struct leap_trend trend = leap_trend_of(values + drop, n - drop);
-	size_t outliers = leap_outliers(values + drop, n - drop,
-					NOTABLE_SHARE * fabs(mean), values + n);
+	struct signs signs = {
+		.warmup = drop,
+		.outliers = leap_outliers(values + drop, n - drop, least,
+					  values + n),
+	};
 
+	if (trend.p_value < NOTABLE_P && fabs(trend.rise) > least)
+		signs.trend_pct = 100 * trend.rise / row->mean_j;
+	else
+		signs.wander =
+			row->order.correlated && !drop &&
+			leap_stats_of_series(values, n).order.correlated &&
+			2 * row->ci_half_j > least;
+	return signs;
+}
+
+static void advise(const char *name, const struct leap_summary_row *row,
+		   struct signs signs, struct leap_diag *diag)
+{
 	/* --warmup counts iterations, but these may be the calipers of one. */
-	if (drop && !row->walk.by_iteration)
+	if (signs.warmup && !row->walk.by_iteration)
 		leap_warn(diag,
 			  "%s: the first %zu of %zu differ from the rest, as a "
 			  "warm-up does; give those calipers flags=warmup, or "
 			  "fill the caches first with --warmup 1",
-			  name, drop, n);
-	else if (drop)
+			  name, signs.warmup, row->n);
+	else if (signs.warmup)
 		leap_warn(diag,
 			  "%s: the first %zu of %zu differ from the rest, as a "
 			  "warm-up does; add %zu to --warmup, or make each run "
 			  "alike with --prepare",
-			  name, drop, n, drop);
-	if (trend.p_value < NOTABLE_P &&
-	    fabs(trend.rise) > NOTABLE_SHARE * fabs(mean))
+			  name, signs.warmup, row->n, signs.warmup);
+	if (signs.trend_pct != 0)
 		leap_warn(diag,
 			  "%s: a trend of %s %% from first to last, as from "
 			  "heat, so the interval is %s; add "
 			  "--cooldown, or a longer --warmup",
-			  name, leap_digits(100 * trend.rise / mean, 2).text,
+			  name, leap_digits(signs.trend_pct, 2).text,
 			  row->order.correlated ? "widened" : "too narrow");
-	else if (row->order.correlated && !drop &&
-		 leap_stats_of_series(values, n).order.correlated &&
-		 2 * row->ci_half_j > NOTABLE_SHARE * fabs(mean))
+	if (signs.wander)
 		leap_warn(
 			diag,
 			"%s: the values are correlated, as from heat or other "
 			"programs, so the interval is widened; add --cooldown, "
 			"or make more runs",
 			name);
-	if (outliers)
+	if (signs.outliers)
 		leap_warn(
 			diag,
 			"%s: %zu of %zu are outliers, which stay in the mean; "
 			"stop other programs and repeat, or quote the median",
-			name, outliers, n);
+			name, signs.outliers, row->n);
+}
+
+static void blame(const char *name, struct leap_evidence all,
+		  struct signs signs, double *scratch, struct leap_diag *diag)
+{
+	struct leap_evidence rest = { all.energies + signs.warmup,
+				      all.conditions + signs.warmup,
+				      all.count - signs.warmup };
+	char subject[NAME_BYTES + 32];
+
+	snprintf(subject, sizeof(subject), "the warm-up of %s", name);
+	if (signs.warmup)
+		leap_blame_warn(leap_blame_warmup(all, signs.warmup), subject,
+				"at first", "later", diag);
+	snprintf(subject, sizeof(subject), "the %s of %s",
+		 signs.wander ? "correlation" : "trend", name);
+	if (signs.trend_pct != 0)
+		leap_blame_warn(leap_blame_trend(rest), subject,
+				"in the last third", "in the first", diag);
+	if (signs.wander)
+		leap_blame_warn(leap_blame_wander(rest), subject,
+				"where the energy was high", "where it was low",
+				diag);
+	if (signs.outliers) {
+		struct leap_blame found =
+			leap_blame_outliers(rest, signs.outliers, scratch);
+
+		snprintf(subject, sizeof(subject), "an outlier of %s", name);
+		leap_blame_warn(
+			found, subject,
+			leap_phrase("in iteration %u", found.iteration).text,
+			"in the others", diag);
+	}
+}
+
+static void examine(const char *name, const struct leap_summary *summary,
+		    const struct leap_summary_row *row, struct leap_diag *diag)
+{
+	double *values = calloc(row->n, 2 * sizeof(*values));
+	size_t warnings = diag->warning_count;
+	struct leap_conditions conditions = { 0 };
+	struct signs signs;
+
+	if (!values)
+		return;
+	leap_summary_energies(row, values);
+	if (row->walk.report->session_count > 1)
+		level_sessions(row, values);
+	signs = find_signs(row, values);
+	advise(name, row, signs, diag);
+	if (diag->warning_count > warnings && row->walk.by_iteration)
+		conditions = leap_conditions_of(summary, row);
+	if (conditions.count == row->n)
+		blame(name,
+		      (struct leap_evidence){ values, conditions.at, row->n },
+		      signs, values + row->n, diag);
+	free(conditions.at);
+	free(values);
 }
 
 static void advise_on_short(const struct leap_report *report,
@@ -137,8 +218,7 @@ void leap_advise(const struct leap_report *report,
 	for (size_t i = 0;
 	     i < summary->rows.count && diag->warning_count < enough; i++) {
 		const struct leap_summary_row *row = &summary->rows.at[i];
-		double *values;
-		char name[400];
+		char name[NAME_BYTES];
 
 		if (row->rail != rail)
 			continue;
@@ -161,16 +241,8 @@ void leap_advise(const struct leap_report *report,
 		if (!strcmp(row->tag, "sleep") &&
 		    !strcmp(report->source, LEAP_SOURCE_IMPORT))
 			continue;
-		values = row->n >= FEWEST_VALUES && !isnan(row->mean_j) ?
-				 calloc(row->n, 2 * sizeof(*values)) :
-				 NULL;
-		if (!values)
-			continue;
-		leap_summary_energies(row, values);
-		if (report->session_count > 1)
-			level_sessions(row, values);
-		advise(name, values, row, diag);
-		free(values);
+		if (row->n >= FEWEST_VALUES && !isnan(row->mean_j))
+			examine(name, summary, row, diag);
 	}
 	advise_on_short(report, summary, rail, diag);
 }

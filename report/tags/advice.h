@@ -7,6 +7,7 @@
 /*
  * Warns, for each tag on `rail`, of overlapping calipers that are summed, of a
  * warm-up that was not left out, of a trend or correlation, and of outliers. It
+ * names any recorded condition that may explain one of the last three, and
  * looks at no further tag after five warnings.
  */
 void leap_advise(const struct leap_report *report,

@@ -57,7 +57,7 @@ static int add_per_work(struct leap_history *history,
 	point.each = LEAP_EACH_WORK;
 	point.mean_j = estimate.value;
 	point.ci_half_j = estimate.ci_half;
-	point.flags &= ~LEAP_FLAG_CORRELATED;
+	point.flags &= ~(unsigned int)LEAP_FLAG_CORRELATED;
 	point.flags |= estimate.correlated ? LEAP_FLAG_CORRELATED : 0;
 	return isfinite(point.mean_j) ? LEAP_PUSH(history->points, point) : 0;
 }
