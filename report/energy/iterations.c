@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash_map.h"
 #include "base/search.h"
 #include "report/energy/axis.h"
 
@@ -15,21 +16,39 @@ struct command {
 	struct leap_caliper_line *line;
 };
 
+/*
+ * Finds commands, of which a study has many thousands. Each value is a place
+ * among them, plus 1. Labels are interned, so a label's address is its key.
+ */
+struct index {
+	struct leap_hash_map first; /* by label */
+	struct leap_hash_map latest; /* by label */
+	struct leap_hash_map numbered; /* by key_of() */
+};
+
+static uint64_t key_of(const struct index *index,
+		       const struct leap_caliper_line *line)
+{
+	return leap_hash_pair(
+		leap_hash_get(&index->first, (uintptr_t)line->command),
+		line->iteration);
+}
+
 static const struct leap_caliper_line *
 find_command(const struct command *commands, size_t count,
-	     const struct leap_region *region)
+	     const struct index *index, const struct leap_region *region)
 {
 	const struct leap_caliper_line *own = region->caliper;
 	const struct leap_column starts = { &commands->span.begin_s,
 					    sizeof(*commands), count };
 	size_t begun;
 
-	for (size_t i = 0; own->iteration && i < count; i++)
-		if (commands[i].line->iteration == own->iteration &&
-		    commands[i].line->command == own->command)
-			return commands[i].line;
-	if (own->iteration)
-		return NULL;
+	if (own->iteration) {
+		size_t place =
+			leap_hash_get(&index->numbered, key_of(index, own));
+
+		return place ? commands[place - 1].line : NULL;
+	}
 	if (count == 1)
 		return commands->line;
 	begun = leap_count_below(starts, region->start_s, true);
@@ -38,26 +57,39 @@ find_command(const struct command *commands, size_t count,
 		       NULL;
 }
 
-/* Numbers each command's warm-ups from 1, in order of time. */
-static void number_warmups(const struct command *commands, size_t count)
+/*
+ * Fills the index, and numbers each command's warm-ups from 1, in order of
+ * time. Returns 0 or -ENOMEM.
+ */
+static int index_commands(const struct command *commands, size_t count,
+			  struct index *index)
 {
-	for (size_t i = 0; i < count; i++) {
+	for (uint32_t i = 0; i < count; i++) {
 		struct leap_caliper_line *line = commands[i].line;
+		uint64_t label = (uintptr_t)line->command;
+		uint32_t before = leap_hash_get(&index->latest, label);
+		uint64_t key;
 
 		line->warmup = (line->flags & LEAP_FLAG_WARMUP) != 0;
-		for (size_t n = i; line->warmup && n--;) {
-			if (commands[n].line->command != line->command)
-				continue;
-			line->warmup += commands[n].line->warmup;
-			break;
-		}
+		if (line->warmup && before)
+			line->warmup += commands[before - 1].line->warmup;
+		if (leap_hash_put(&index->latest, label, i + 1) ||
+		    (!before && leap_hash_put(&index->first, label, i + 1)))
+			return -ENOMEM;
+		key = key_of(index, line);
+		if (!leap_hash_get(&index->numbered, key) &&
+		    leap_hash_put(&index->numbered, key, i + 1))
+			return -ENOMEM;
 	}
+	return 0;
 }
 
 int leap_iterations_assign(const struct leap_report *report,
 			   struct leap_control *control)
 {
 	LEAP_ARRAY(struct command) commands = { 0 };
+	struct index index = { 0 };
+	int ret;
 
 	for (size_t i = 0; i < control->calipers.count; i++) {
 		const struct leap_region *region = &report->regions[i];
@@ -78,14 +110,14 @@ int leap_iterations_assign(const struct leap_report *report,
 		return 0;
 	qsort(commands.at, commands.count, sizeof(*commands.at),
 	      leap_stretch_order);
-	number_warmups(commands.at, commands.count);
-	for (size_t i = 0; i < control->calipers.count; i++) {
+	ret = index_commands(commands.at, commands.count, &index);
+	for (size_t i = 0; i < control->calipers.count && !ret; i++) {
 		struct leap_caliper_line *caliper = &control->calipers.at[i];
 		const struct leap_caliper_line *command =
 			caliper->tag[0] == '@' ?
 				NULL :
 				find_command(commands.at, commands.count,
-					     &report->regions[i]);
+					     &index, &report->regions[i]);
 		unsigned int flags;
 
 		if (!command)
@@ -103,6 +135,9 @@ int leap_iterations_assign(const struct leap_report *report,
 			flags |= LEAP_FLAG_UNCLOSED;
 		report->regions[i].flags |= flags;
 	}
+	leap_hash_free(&index.first);
+	leap_hash_free(&index.latest);
+	leap_hash_free(&index.numbered);
 	free(commands.at);
-	return 0;
+	return ret;
 }
