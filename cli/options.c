@@ -181,10 +181,11 @@ static int vet_repeat(const char *command, const struct cli_option *option,
 	return cli_fail();
 }
 
-/* Returns whether a word abbreviates `shortest` still further. */
+/* Returns whether a word before any -- abbreviates `shortest` still further. */
 static bool is_undercut(int argc, char **argv, const char *shortest)
 {
-	for (int i = 1; shortest && i < argc; i++) {
+	for (int i = 1; shortest && i < argc && strcmp(argv[i], "--") != 0;
+	     i++) {
 		size_t length = strcspn(argv[i], "=");
 
 		if (length > strlen("--") && length < strlen(shortest) &&
