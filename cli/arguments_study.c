@@ -4,6 +4,8 @@
 #include "cli/cli.h"
 
 #define USUAL_BENCH_RUNS 10
+/* At most, in an entry of run.json with event counts but without metrics. */
+#define VALUES_OF_ITERATION 32
 
 int cli_take_word(const char *command, void *target)
 {
@@ -40,6 +42,21 @@ int cli_refuse_bench_options(const char *command,
 			       design->scans.count ? "--scan" : option);
 }
 
+static void warn_of_size(const struct leap_plan *plan)
+{
+	double turns = (double)plan->contenders.count *
+		       ((double)plan->iterations + plan->warmups);
+	size_t most = LEAP_MAX_JSON_VALUES /
+		      (VALUES_OF_ITERATION + plan->contenders.metrics.count);
+
+	if (turns > (double)most)
+		leap_warn(&cli_diag,
+			  "with more than %zu iterations in all, run.json may "
+			  "be too large for reports to read its parameters and "
+			  "metrics; split the study into several runs",
+			  most);
+}
+
 int cli_plan_study(const char *command, const struct leap_design *design,
 		   char *const *scripts, struct leap_plan *plan)
 {
@@ -59,5 +76,6 @@ int cli_plan_study(const char *command, const struct leap_design *design,
 				       "quotes, or one with --scan");
 	if (!plan->iterations)
 		plan->iterations = USUAL_BENCH_RUNS;
+	warn_of_size(plan);
 	return 0;
 }
