@@ -54,3 +54,10 @@ load sshd
 	[ "$(wc -l <prepared)" = 6 ]
 	[ "$(leap compare run --format tsv | cells n_b tag=@command)" = 3 ]
 }
+
+@test "a study's parameters and metrics come back from there" {
+	quickly leap-mark bench --runs 1 --scan a=1..2 --scan "b=it's,x" --exclude a=1,b=x --name '{a} {b}' --timeout 60s \
+		--metric 'tens=echo {a}$LEAP_ITERATION' ': {a} "{b}"'
+	[ "$(jq -r '.parameters[] | .a + .b' run/run.json | paste -sd ' ')" = "1it's 2it's 2x" ]
+	[ "$(jq -c '[(.metrics | keys), ([.runs[].metrics.tens] | sort)]' run/run.json)" = '[["tens"],[11,21,21]]' ]
+}

@@ -16,6 +16,7 @@ static const struct target {
 	{ "budget", fuzz_budget },
 	{ "capture", fuzz_capture },
 	{ "control", fuzz_control },
+	{ "design", fuzz_design },
 	{ "eembc", fuzz_eembc },
 	{ "ftdi", fuzz_ftdi },
 	{ "iio", fuzz_iio },
