@@ -82,8 +82,7 @@ static const char *const cli_mode_helps[] = {
 	SHARED_HELP
 	"  leap bench 'gzip -1 <data >/dev/null' 'gzip -9 <data >/dev/null'\n"
 	"  leap bench --scan level=1,6,9 'gzip -{level} <data >/dev/null'\n"
-	"  leap bench --scan tool=gzip,xz --scan level=1..9 --name '{tool} -{level}' \\\n"
-	"      --metric bytes='wc -c <out' '{tool} -{level} <data >out'\n",
+	"  leap bench --scan n=1..9 --metric bytes='wc -c <out' 'xz -{n} <data >out'\n",
 	[CLI_MARK] =
 	"Usage: leap mark [OPTION]... -- COMMAND [ARG]...\n"
 	"       leap mark --bench [OPTION]... 'COMMAND A' 'COMMAND B'...\n"
