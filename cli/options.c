@@ -144,7 +144,6 @@ static const struct {
 	const char *name;
 	const char *remedy;
 } never_overridden[] = {
-	{ "--baseline", "check against each baseline in turn" },
 	{ "--tags", "compare each pair in turn" },
 	{ "--control", "join the control files into one" },
 	{ "--marks", "give the one file that belongs to this recording" },

@@ -1,4 +1,6 @@
 /* leap check: holds a run to a budget. */
+#include <sys/stat.h>
+
 #include "cli/cli.h"
 #include "cli/options.h"
 #include "report/analysis.h"
@@ -19,7 +21,8 @@ static const char help[] =
 	"      --budget FILE      the limits, such as\n"
 	"                         {\"budgets\": [{\"tag\": \"@command\", \"max_j\": 9}]}\n"
 	"  -e, --control FILE     use these calipers in place of RUN's\n"
-	"      --baseline RUN     the old run, for limits on an increase\n"
+	"      --baseline RUN     the old run, for limits on an increase; repeat it to\n"
+	"                         allow for what runs differ by from day to day\n"
 	"      --allow-simulated  accept the virtual board's data\n"
 	"      --format text|junit|markdown\n"
 	"                         how to write the verdicts (text)\n"
@@ -43,7 +46,8 @@ struct request {
 	const char *folder;
 	const char *budget_path;
 	const char *control_path;
-	const char *baseline_folder;
+	const char *baselines[LEAP_MOST_BASELINES];
+	size_t baseline_count;
 	bool allow_simulated;
 	size_t format; /* an index of `formats` and `writers` */
 };
@@ -55,8 +59,9 @@ static int open_run(const struct request *request, const char *folder,
 	/* Two runs may have one name, but their paths differ. */
 	const struct leap_analysis_options options = {
 		.depth = LEAP_DEPTH_OBSERVATIONS,
-		.name = request->baseline_folder ? folder : NULL,
+		.name = request->baseline_count ? folder : NULL,
 		.control_path = control_path,
+		.all_sessions = true,
 	};
 	int ret = leap_analysis_open(folder, &options, analysis, &cli_diag);
 
@@ -89,14 +94,15 @@ static int check_run(const struct request *request)
 {
 	struct leap_check check = { .run_name = request->folder };
 	struct leap_budget budget;
-	struct leap_analysis *old = NULL;
+	struct leap_analysis *old[LEAP_MOST_BASELINES] = { NULL };
 	struct leap_analysis *new = NULL;
-	struct leap_results baseline;
+	struct leap_results baselines[LEAP_MOST_BASELINES];
 	struct leap_results run;
 	const struct leap_check_inputs inputs = {
 		.budget = &budget,
 		.run = &run,
-		.baseline = request->baseline_folder ? &baseline : NULL,
+		.baselines = baselines,
+		.baseline_count = request->baseline_count,
 		.allow_simulated = request->allow_simulated,
 	};
 	int ret = leap_budget_load(request->budget_path, &budget, &cli_diag);
@@ -105,21 +111,48 @@ static int check_run(const struct request *request)
 	if (!ret)
 		ret = open_run(request, request->folder, request->control_path,
 			       &new, &run);
-	if (!ret && request->baseline_folder)
-		ret = open_run(request, request->baseline_folder, NULL, &old,
-			       &baseline);
+	for (size_t i = 0; i < request->baseline_count && !ret; i++)
+		ret = open_run(request, request->baselines[i], NULL, &old[i],
+			       &baselines[i]);
 	if (!ret)
 		ret = leap_check_make(&inputs, &check, &cli_diag);
-	if (!ret && old)
-		ret = leap_compare_setups(baseline, run, &cli_diag);
+	for (size_t i = 0; i < request->baseline_count && !ret; i++)
+		ret = leap_compare_setups(baselines[i], run, &cli_diag);
 	if (ret)
 		check.error = cli_diag.error;
 	status = conclude(request, &check);
 	leap_check_free(&check);
-	leap_analysis_close(old);
+	for (size_t i = 0; i < request->baseline_count; i++)
+		leap_analysis_close(old[i]);
 	leap_analysis_close(new);
 	leap_budget_free(&budget);
 	return status;
+}
+
+static bool is_same_folder(const char *path, const char *other)
+{
+	struct stat a;
+	struct stat b;
+
+	return !stat(path, &a) && !stat(other, &b) && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino;
+}
+
+/* A run that counted twice would seem to agree with another day's. */
+static void drop_repeats(struct request *request)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < request->baseline_count; i++) {
+		bool repeated = false;
+
+		for (size_t k = 0; k < kept; k++)
+			repeated |= is_same_folder(request->baselines[k],
+						   request->baselines[i]);
+		if (!repeated)
+			request->baselines[kept++] = request->baselines[i];
+	}
+	request->baseline_count = kept;
 }
 
 int cli_check(int argc, char **argv)
@@ -129,7 +162,10 @@ int cli_check(int argc, char **argv)
 		{ "--budget", .text = &request.budget_path,
 		  .if_repeated = "give one --budget, with every limit in it" },
 		{ "--control", 'e', .text = &request.control_path },
-		{ "--baseline", .text = &request.baseline_folder },
+		{ "--baseline", .text = request.baselines,
+		  .listed = &request.baseline_count,
+		  .room = LEAP_MOST_BASELINES,
+		  .if_repeated = "give at most 100 runs as --baseline" },
 		{ "--allow-simulated", .flag = &request.allow_simulated },
 		{ "--format", CLI_CHOICE(&request.format, formats) },
 		{ 0 },
@@ -139,9 +175,14 @@ int cli_check(int argc, char **argv)
 	if (status != CLI_PARSED)
 		return status;
 	if (argc - optind != 1)
-		return cli_usage_error(argv[0], "give one run folder");
+		return cli_usage_error(
+			argv[0], "give one run folder%s",
+			request.baseline_count && argc > optind ?
+				", and --baseline before each old one" :
+				"");
 	if (!request.budget_path)
 		return cli_usage_error(argv[0], "give --budget FILE");
 	request.folder = argv[optind];
+	drop_repeats(&request);
 	return check_run(&request);
 }

@@ -22,10 +22,15 @@ static const char help[] =
 	"Options:\n"
 	"      --tags A,B              compare these two tags\n"
 	"      --pool                  join the runs as one study\n"
+	"      --of energy|net|time|power|per-work|net-per-work\n"
+	"                              what to compare (energy); net is less idle power\n"
+	"      --rail NAME             compare only this rail\n"
+	"      --reference COMMAND     in a bench run, make this command A (the first)\n"
 	"      --format text|tsv|json  how to write the results (text)\n"
 	"\n"
 	"Examples:\n"
 	"  leap compare before after\n"
+	"  leap compare bench-run --of power --reference ./old\n"
 	"  leap compare run --tags quicksort,mergesort --format tsv\n";
 /* clang-format on */
 
@@ -40,6 +45,7 @@ struct request {
 	const char *tag_b;
 	size_t format;
 	bool pool;
+	struct leap_question asked;
 	struct leap_comparison comparison;
 };
 
@@ -83,15 +89,15 @@ static int compare(struct request *request, char **folders, int count)
 	}
 	if (!ret && count == 2)
 		ret = leap_compare_runs(leap_analysis_results(runs[0]),
-					leap_analysis_results(runs[1]), NULL,
-					made, &cli_diag);
+					leap_analysis_results(runs[1]),
+					&request->asked, made, &cli_diag);
 	else if (!ret && request->tag_a)
 		ret = leap_compare_tags(leap_analysis_results(runs[0]),
-					request->tag_a, request->tag_b, NULL,
-					made, &cli_diag);
+					request->tag_a, request->tag_b,
+					&request->asked, made, &cli_diag);
 	else if (!ret)
 		ret = leap_compare_commands(leap_analysis_results(runs[0]),
-					    NULL, made, &cli_diag);
+					    &request->asked, made, &cli_diag);
 	if (!ret)
 		ret = cli_output_write(NULL, NULL, 0, print, request);
 	leap_comparison_free(made);
@@ -122,7 +128,11 @@ int cli_compare(int argc, char **argv)
 {
 	static const char *const formats[] = { "text", "tsv", "json" };
 	struct request request = { 0 };
+	size_t of = LEAP_OF_ENERGY;
 	const struct cli_option options[] = {
+		{ "--of", CLI_CHOICE(&of, leap_of_names) },
+		{ "--rail", .text = &request.asked.rail },
+		{ "--reference", .text = &request.asked.reference },
 		{ "--tags", .take = take_tags, .target = &request },
 		{ "--pool", .flag = &request.pool },
 		{ "--format", CLI_CHOICE(&request.format, formats) },
@@ -132,6 +142,13 @@ int cli_compare(int argc, char **argv)
 
 	if (status != CLI_PARSED)
 		return status;
+	if (request.asked.reference &&
+	    (request.tag_a || (argc - optind > 1 && !request.pool)))
+		return cli_usage_error(
+			argv[0],
+			"--reference chooses among a bench run's "
+			"commands; of two runs or tags, give it first");
+	request.asked.of = (enum leap_of)of;
 	if (request.pool && optind < argc)
 		return compare(&request, argv + optind, 1);
 	if (optind == argc || argc - optind > 2)

@@ -12,6 +12,7 @@
 
 static const struct leap_limit kinds[] = {
 	{ .key = "max_j", .quantity = LEAP_ENERGY },
+	{ .key = "max_j_per_work", .quantity = LEAP_ENERGY_PER_WORK },
 	{ .key = "max_w", .quantity = LEAP_POWER },
 	{ .key = "max_c", .quantity = LEAP_CHARGE },
 	{ .key = "max_a", .quantity = LEAP_CURRENT },
@@ -20,6 +21,9 @@ static const struct leap_limit kinds[] = {
 	{ .key = "max_written_mib", .quantity = LEAP_BYTES_WRITTEN },
 	{ .key = "max_increase_pct",
 	  .quantity = LEAP_ENERGY,
+	  .relative = true },
+	{ .key = "max_j_per_work_increase_pct",
+	  .quantity = LEAP_ENERGY_PER_WORK,
 	  .relative = true },
 	{ .key = "max_w_increase_pct",
 	  .quantity = LEAP_POWER,

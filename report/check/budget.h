@@ -8,6 +8,7 @@
 /* What a limit applies to. */
 enum leap_quantity {
 	LEAP_ENERGY,
+	LEAP_ENERGY_PER_WORK,
 	LEAP_POWER,
 	LEAP_CHARGE,
 	LEAP_CURRENT,
@@ -49,7 +50,8 @@ void leap_budget_free(struct leap_budget *budget);
 /* Returns whether the quantity needs the rail's joules. */
 static inline bool leap_is_of_power(enum leap_quantity quantity)
 {
-	return quantity == LEAP_ENERGY || quantity == LEAP_POWER;
+	return quantity == LEAP_ENERGY || quantity == LEAP_ENERGY_PER_WORK ||
+	       quantity == LEAP_POWER;
 }
 
 /* Returns whether the quantity needs the rail's current. */

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "report/check/between_runs.h"
 #include "report/check/check_sample.h"
 #include "report/stats/difference.h"
 #include "report/stats/stats.h"
@@ -43,7 +44,7 @@ static int vet(const struct leap_check_inputs *in,
 				 "energy; measure with an instrument, or give "
 				 "--allow-simulated to try the budget out",
 				 run->run->folder.text);
-	if (in->baseline && commands_of(run))
+	if (in->baseline_count && commands_of(run))
 		return leap_fail(diag, -EINVAL,
 				 "%s: is a bench run, whose first command is "
 				 "its baseline; check it without --baseline",
@@ -51,34 +52,38 @@ static int vet(const struct leap_check_inputs *in,
 	return leap_sample_vet_run(run, diag);
 }
 
-static int vet_baseline(const struct leap_check_inputs *in,
-			struct leap_diag *diag)
+static int vet_baselines(const struct leap_check_inputs *in,
+			 struct leap_diag *diag)
 {
-	const char *folder = in->baseline->run->folder.text;
 	bool used = false;
-	int ret;
 
-	if (in->baseline->report->simulated != in->run->report->simulated)
-		return leap_fail(
-			diag, -EINVAL,
-			"%s: a simulated run cannot be compared with a real "
-			"one; measure both with the same instrument",
-			folder);
-	ret = vet(in, in->baseline, diag);
-	if (ret)
-		return ret;
+	for (size_t i = 0; i < in->baseline_count; i++) {
+		const struct leap_results *baseline = &in->baselines[i];
+		int ret;
+
+		if (baseline->report->simulated != in->run->report->simulated)
+			return leap_fail(
+				diag, -EINVAL,
+				"%s: a simulated run cannot be compared "
+				"with a real one; measure both with the "
+				"same instrument",
+				baseline->run->folder.text);
+		ret = vet(in, baseline, diag);
+		if (ret)
+			return ret;
+	}
 	for (size_t i = 0; i < in->budget->limits.count; i++)
 		used |= in->budget->limits.at[i].relative;
-	if (used)
-		leap_warn(diag,
-			  "%s: any shift between two captures counts as a "
-			  "change; `leap bench OLD NEW` is safer",
-			  folder);
-	else
+	if (!used)
 		leap_warn(diag,
 			  "%s: no limit uses the baseline; add one such as "
 			  "\"max_increase_pct\"",
 			  in->budget->path);
+	else if (in->baseline_count == 1)
+		leap_warn(diag,
+			  "%s: any shift between two captures counts as a "
+			  "change; `leap bench OLD NEW` is safer",
+			  in->baselines->run->folder.text);
 	return 0;
 }
 
@@ -136,34 +141,26 @@ static int choose_rail(const struct leap_report *report,
 	return leap_report_find_rail(report, limit->rail, rail, diag);
 }
 
-static int take_baseline(const struct leap_check_inputs *in,
+static int take_baseline(const struct leap_results *baseline,
 			 const struct leap_finding *finding,
 			 const struct leap_sample *b, struct leap_sample *a,
 			 struct leap_diag *diag)
 {
-	const struct leap_results *baseline = in->baseline;
 	size_t rail;
-	int ret;
+	int ret = leap_report_find_rail(baseline->report, finding->rail, &rail,
+					diag);
 
-	if (!baseline)
-		return leap_fail(
-			diag, -EINVAL,
-			"\"%s\" has nothing to compare with; check a run of "
-			"`leap bench OLD NEW`, or give --baseline RUN",
-			finding->limit->key);
-	ret = leap_report_find_rail(baseline->report, finding->rail, &rail,
-				    diag);
 	if (ret)
 		return ret;
 	if (finding->rail && rail == baseline->report->board->rail_count &&
-	    leap_totals_differ(baseline->report, in->run->report))
+	    leap_totals_differ(baseline->report, b->run->report))
 		return leap_fail(diag, -EINVAL,
 				 "the total of %s is of other rails; add a "
 				 "\"rail\" that both runs have",
 				 baseline->run->folder.text);
 	ret = leap_sample_take(baseline, finding->limit, NULL, rail, a, diag);
 	if (!ret && a->by_iteration != b->by_iteration &&
-	    (a->summed || b->summed || (a->by_iteration ? b : a)->n > 1))
+	    (a->summed || b->summed || (a->by_iteration ? b : a)->values.n > 1))
 		return leap_fail(diag, -EINVAL,
 				 "one run counts calipers and the other sums "
 				 "them by iteration; measure both with --runs");
@@ -181,20 +178,9 @@ static int take_old_command(const struct checker *checker,
 
 	if (ret)
 		return ret;
-	/* The calipers of a single iteration make one pair, not several. */
-	if (!a->by_iteration) {
-		for (size_t i = 1; i < a->n; i++)
-			a->values[0] += a->values[i];
-		for (size_t i = 1; i < b->n; i++)
-			b->values[0] += b->values[i];
-		if (finding->limit->quantity == LEAP_POWER) {
-			a->values[0] /= (double)a->n;
-			b->values[0] /= (double)b->n;
-		}
-		a->n = b->n = 1;
-	}
-	leap_sample_pair(a, b);
-	if (!a->n)
+	if (leap_sample_pair(a, b))
+		return leap_fail_memory(diag);
+	if (!a->values.n)
 		return leap_fail(diag, -ENODATA,
 				 "no iteration of %s has this tag in both "
 				 "commands; put the caliper in every run",
@@ -227,17 +213,18 @@ static double runs_to_clear(double margin, double sd, double fixed, size_t n)
 static void judge_absolute(struct leap_finding *finding,
 			   const struct leap_sample *sample)
 {
-	struct leap_stats stats =
-		leap_stats_of_series(sample->values, sample->n);
+	const struct leap_values *values = &sample->values;
+	struct leap_stats stats = leap_values_stats(values);
+	double err = leap_values_lasting_err(values) / values->weight;
 	double error = leap_standard_error(&stats);
-	double idle = sample->idle_half_w * sample->idle_weight;
+	double idle = leap_values_idle_half(values);
 	/* However well the iterations agree, the error bound remains. */
-	double bound = sample->err + stats.order.drift;
+	double bound = err + stats.order.drift;
 	double margin = fabs(stats.mean - finding->limit->most) - bound;
 	double half =
 		hypot(leap_bounded_half(error, stats.order.df, bound), idle);
 
-	finding->n = sample->n;
+	finding->n = values->n;
 	finding->value = stats.mean;
 	finding->low = stats.mean - half;
 	finding->high = stats.mean + half;
@@ -245,8 +232,8 @@ static void judge_absolute(struct leap_finding *finding,
 	finding->verdict =
 		verdict_of(finding->low, finding->high, finding->limit->most);
 	finding->runs_needed = runs_to_clear(
-		margin, error * sqrt((double)sample->n), idle, sample->n);
-	if (margin <= 0 && stats.order.drift > sample->err)
+		margin, error * sqrt((double)values->n), idle, values->n);
+	if (margin <= 0 && stats.order.drift > err)
 		finding->reason = LEAP_REASON_DRIFT;
 	finding->cut = finding->verdict == LEAP_PASSED &&
 		       verdict_of(sample->with_cut, sample->with_cut,
@@ -255,98 +242,136 @@ static void judge_absolute(struct leap_finding *finding,
 		finding->verdict = LEAP_UNDECIDED;
 }
 
-/* Returns the uncertainty that the idle power adds to B - factor * A. */
-static double idle_uncertainty(const struct leap_sample *a,
-			       const struct leap_sample *b, bool paired,
-			       double factor)
-{
-	/* One capture has one idle level, most of which cancels. */
-	if (paired)
-		return a->idle_half_w *
-		       fabs(b->idle_weight - factor * a->idle_weight);
-	return hypot(b->idle_half_w * b->idle_weight,
-		     factor * a->idle_half_w * a->idle_weight);
-}
-
 /* Returns the iterations a side needs to tell B - factor * A from zero. */
-static double runs_to_tell(const struct leap_sample *a,
-			   const struct leap_sample *b, bool paired,
+static double runs_to_tell(const struct leap_values *a, size_t n,
 			   const struct leap_means *means, double factor)
 {
-	size_t n = a->n < b->n ? a->n : b->n;
 	double sd_a = sqrt(means->var_a * (double)a->n);
 	double sd = leap_means_error(means, factor) * sqrt((double)n);
 	double margin = fabs(means->b - factor * means->a) -
 			leap_means_bound(means, factor);
 	double for_a = runs_to_clear(means->a - means->err_a - means->drift_a,
-				     sd_a, a->idle_half_w * a->idle_weight, n);
+				     sd_a, leap_values_idle_half(a), n);
 	double runs = runs_to_clear(margin, sd,
-				    idle_uncertainty(a, b, paired, factor), n);
+				    leap_means_lasting_half(means, factor), n);
 
 	/* The ratio has no bound until A's own mean is clear of zero. */
 	return sd > 0 && for_a > 0 && runs > 0 ? fmax(runs, for_a) : NAN;
 }
 
-/* The ratio and its interval are NAN if A could be zero. */
-static struct leap_difference ratio_of(const struct leap_sample *a,
-				       const struct leap_sample *b, bool paired,
-				       const struct leap_ratio_error *error)
-{
-	struct leap_difference d =
-		paired ? leap_paired(a->values, b->values, a->n) :
-			 leap_welch(a->values, a->n, b->values, b->n);
-	double sure_a = d.means.a - a->idle_half_w * a->idle_weight;
-	double idle;
-
-	leap_difference_allow(&d, error->a, error->b);
-	/* A count of zero, such as no bytes written, is exact. */
-	if (d.means.a == 0 && d.means.var_a == 0 && b->n > 1 && a->err == 0) {
-		d.ratio = d.ratio_low = d.ratio_high =
-			d.means.b > 0 ? INFINITY : 1;
-		return d;
-	}
-	if (!(sure_a > 0)) {
-		d.ratio = d.ratio_low = d.ratio_high = NAN;
-		return d;
-	}
-	idle = idle_uncertainty(a, b, paired, d.ratio) / sure_a;
-	d.ratio_low = d.ratio - hypot(d.ratio - d.ratio_low, idle);
-	d.ratio_high = d.ratio + hypot(d.ratio_high - d.ratio, idle);
-	return d;
-}
-
 /*
- * Fills in the finding's figures and verdict from B's increase over A. If
- * `paired`, the samples must have been through leap_sample_pair().
+ * Fills in the finding's figures and verdict from a ratio. There are none
+ * unless A's mean is above `least`.
  */
-static void judge_relative(struct leap_finding *finding,
-			   const struct leap_sample *a,
-			   const struct leap_sample *b, bool paired)
+static void judge_ratio(struct leap_finding *finding, struct leap_difference d,
+			double least)
 {
-	const struct leap_limit *limit = finding->limit;
-	const struct leap_ratio_of of = { limit->net,
-					  limit->quantity == LEAP_POWER };
-	const struct leap_ratio_error error =
-		a->source.row ? leap_ratio_error(&a->source, &b->source, of) :
-				(struct leap_ratio_error){ 0 };
-	struct leap_difference d = ratio_of(a, b, paired, &error);
-	double factor = 1 + limit->most / 100;
+	const struct leap_means *m = &d.means;
 
-	finding->n = a->n < b->n ? a->n : b->n;
+	/* A count of zero, such as no bytes written, is exact. */
+	if (m->a == 0 && m->var_a == 0 && m->df > 0 && m->err_a == 0)
+		d.ratio = d.ratio_low = d.ratio_high = m->b > 0 ? INFINITY : 1;
+	else if (!(m->a > least))
+		d.ratio = d.ratio_low = d.ratio_high = NAN;
 	finding->value = (d.ratio - 1) * 100;
 	finding->low = (d.ratio_low - 1) * 100;
 	finding->high = (d.ratio_high - 1) * 100;
 	finding->correlated = d.correlated;
-	finding->verdict = verdict_of(d.ratio_low, d.ratio_high, factor);
+	finding->verdict = verdict_of(d.ratio_low, d.ratio_high,
+				      1 + finding->limit->most / 100);
+}
+
+/*
+ * Judges B's increase over A. If `paired`, the samples must have been through
+ * leap_sample_pair().
+ */
+static void judge_relative(struct leap_finding *finding, struct leap_sourced a,
+			   struct leap_sourced b, bool paired)
+{
+	struct leap_difference d = leap_sourced_test(a, b, paired);
+	bool own_gains = leap_sourced_allow(&d, a, b);
+	const struct leap_means *m = &d.means;
+
+	finding->n = a.values->n < b.values->n ? a.values->n : b.values->n;
+	judge_ratio(finding, d, leap_values_idle_half(a.values));
 	finding->runs_needed =
 		finding->n < 2 ? LEAP_FEWEST_AUTO_RUNS :
-				 runs_to_tell(a, b, paired, &d.means, factor);
+				 runs_to_tell(a.values, finding->n, m,
+					      1 + finding->limit->most / 100);
 	if (!isnan(finding->runs_needed))
 		return;
-	if (d.means.drift_a + d.means.drift_b > error.a + error.b)
+	if (m->drift_a + m->drift_b > m->err_a + m->err_b)
 		finding->reason = LEAP_REASON_DRIFT;
-	else if (error.own_gains)
+	else if (own_gains)
 		finding->reason = LEAP_REASON_SENSORS;
+}
+
+static void judge_between_runs(struct leap_finding *finding,
+			       const struct leap_sample *old, size_t count,
+			       struct leap_sourced b)
+{
+	struct leap_sourced baselines[LEAP_MOST_BASELINES];
+	double factor = 1 + finding->limit->most / 100;
+	struct leap_difference d;
+	bool own_gains;
+
+	for (size_t i = 0; i < count; i++)
+		baselines[i] = leap_sample_sourced(&old[i]);
+	d = leap_between_runs(baselines, count, b, &own_gains);
+	finding->n = b.values->n;
+	judge_ratio(finding, d, 0);
+	if (leap_means_bound(&d.means, factor) <
+	    fabs(d.means.b - factor * d.means.a))
+		finding->reason = LEAP_REASON_BETWEEN_RUNS;
+	else if (d.means.drift_b > d.means.err_a + d.means.err_b)
+		finding->reason = LEAP_REASON_DRIFT;
+	else
+		finding->reason =
+			own_gains ? LEAP_REASON_SENSORS : LEAP_REASON_ERROR;
+}
+
+/* An overlap is named first, since it also takes away the interval. */
+static enum leap_reason worse_bar(enum leap_reason bar, enum leap_reason other)
+{
+	return other == LEAP_REASON_OVERLAP || !bar ? other : bar;
+}
+
+/* Judges a limit on the increase, and adds the old samples' bars to B's. */
+static int examine_increase(const struct checker *checker,
+			    struct leap_finding *finding, struct leap_sample *b,
+			    struct leap_diag *diag)
+{
+	const struct leap_check_inputs *in = checker->in;
+	bool paired = checker->old_command;
+	size_t count = paired ? 1 : in->baseline_count;
+	struct leap_sample *old;
+	int ret = 0;
+
+	if (!count)
+		return leap_fail(
+			diag, -EINVAL,
+			"\"%s\" has nothing to compare with; check a run of "
+			"`leap bench OLD NEW`, or give --baseline RUN",
+			finding->limit->key);
+	old = calloc(count, sizeof(*old));
+	if (!old)
+		return leap_fail_memory(diag);
+	for (size_t i = 0; i < count && !ret; i++)
+		ret = paired ? take_old_command(checker, finding, b->row->rail,
+						b, old, diag) :
+			       take_baseline(&in->baselines[i], finding, b,
+					     &old[i], diag);
+	if (!ret && count == 1)
+		judge_relative(finding, leap_sample_sourced(old),
+			       leap_sample_sourced(b), paired);
+	else if (!ret)
+		judge_between_runs(finding, old, count, leap_sample_sourced(b));
+	for (size_t i = 0; i < count; i++) {
+		b->bar = worse_bar(b->bar, old[i].bar);
+		leap_sample_free(&old[i]);
+	}
+	free(old);
+	return ret;
 }
 
 static int examine(const struct checker *checker, struct leap_finding *finding,
@@ -354,8 +379,6 @@ static int examine(const struct checker *checker, struct leap_finding *finding,
 {
 	const struct leap_results *run = checker->in->run;
 	const struct leap_limit *limit = finding->limit;
-	bool paired = checker->old_command;
-	struct leap_sample a = { 0 };
 	struct leap_sample b = { 0 };
 	size_t rail;
 	int ret = choose_rail(run->report, limit, &rail, diag);
@@ -366,22 +389,15 @@ static int examine(const struct checker *checker, struct leap_finding *finding,
 		finding->rail = run->report->rail_names[rail];
 	ret = leap_sample_take(run, limit, finding->command, rail, &b, diag);
 	if (!ret && limit->relative)
-		ret = paired ?
-			      take_old_command(checker, finding, rail, &b, &a,
-					       diag) :
-			      take_baseline(checker->in, finding, &b, &a, diag);
-	if (!ret && limit->relative)
-		judge_relative(finding, &a, &b, paired);
+		ret = examine_increase(checker, finding, &b, diag);
 	else if (!ret)
 		judge_absolute(finding, &b);
-	if (!ret && (a.bar || b.bar)) {
+	if (!ret && b.bar) {
 		finding->verdict = LEAP_UNDECIDED;
-		finding->reason =
-			a.bar == LEAP_REASON_OVERLAP || !b.bar ? a.bar : b.bar;
+		finding->reason = b.bar;
 		if (leap_reason_voids_interval(finding->reason))
 			finding->low = finding->high = NAN;
 	}
-	leap_sample_free(&a);
 	leap_sample_free(&b);
 	return ret;
 }
@@ -418,16 +434,18 @@ int leap_check_make(const struct leap_check_inputs *inputs,
 	const cJSON *first = commands_of(inputs->run);
 	const struct checker checker = { inputs, check,
 					 first ? first->valuestring : NULL };
+	size_t baselines = inputs->baseline_count;
 	int ret = vet(inputs, inputs->run, diag);
 
 	*check = (struct leap_check){
 		.run_name = inputs->run->run->name,
-		.reference = inputs->baseline ? inputs->baseline->run->name :
-						checker.old_command,
+		.reference = baselines ? inputs->baselines->run->name :
+					 checker.old_command,
+		.more_baselines = baselines ? baselines - 1 : 0,
 		.simulated = inputs->run->report->simulated,
 	};
-	if (!ret && inputs->baseline)
-		ret = vet_baseline(inputs, diag);
+	if (!ret && baselines)
+		ret = vet_baselines(inputs, diag);
 	if (ret)
 		return ret;
 	for (size_t i = 0; i < inputs->budget->limits.count && !ret; i++) {

@@ -15,11 +15,14 @@ enum leap_verdict {
 	LEAP_VERDICT_COUNT
 };
 
+#define LEAP_MOST_BASELINES 100
+
 /* What to check, and against what. */
 struct leap_check_inputs {
 	const struct leap_budget *budget;
 	const struct leap_results *run;
-	const struct leap_results *baseline; /* or NULL */
+	const struct leap_results *baselines; /* distinct runs */
+	size_t baseline_count; /* at most LEAP_MOST_BASELINES */
 	bool allow_simulated;
 };
 
@@ -56,6 +59,7 @@ struct leap_check {
 	const char *run_name;
 	/* The baseline's name or the first command; NULL if neither. */
 	const char *reference;
+	size_t more_baselines; /* besides that one */
 	bool simulated;
 	LEAP_ARRAY(struct leap_finding) findings;
 	size_t counts[LEAP_VERDICT_COUNT]; /* findings with each verdict */

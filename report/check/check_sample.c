@@ -112,9 +112,10 @@ static int find_row(const struct leap_results *run, const char *tag,
 static const struct leap_reading *reading_of(const struct leap_summary_row *row,
 					     size_t member)
 {
-	return leap_region_readings(row->walk.report,
-				    row->walk.rest.members[member]) +
-	       row->rail;
+	struct leap_origin origin = leap_region_origin(
+		row->walk.report, row->walk.rest.members[member]);
+
+	return leap_region_readings(origin.report, origin.region) + row->rail;
 }
 
 /*
@@ -232,14 +233,17 @@ static const char *fault_for(const struct leap_summary_row *row,
 /* Fails if the row, though free of faults, cannot decide this limit. */
 static int vet_row(const struct leap_results *run,
 		   const struct leap_limit *limit,
-		   const struct leap_summary_row *row, struct leap_diag *diag)
+		   const struct leap_sample *sample, struct leap_diag *diag)
 {
+	const struct leap_summary_row *row = sample->row;
 	const struct leap_curve *slow = leap_summary_too_slow(row);
+	bool mostly_long = sample->values.flags !=
+			   leap_values_grave_flags(&sample->values);
 
 	/*
 	 * The error covers a window or a lag, so those leave it only undecided.
 	 */
-	if (leap_is_electrical(limit->quantity) && slow &&
+	if (leap_is_electrical(limit->quantity) && slow && !mostly_long &&
 	    leap_summary_caliper_s(row) < LEAP_FEWEST_PERIODS * slow->period_s)
 		return leap_fail(
 			diag, -ENODATA,
@@ -251,7 +255,7 @@ static int vet_row(const struct leap_results *run,
 			run->run->folder.text, row->tag,
 			leap_si(leap_summary_caliper_s(row), "s").text,
 			leap_si(slow->period_s, "s").text);
-	if (limit->relative && limit->quantity != LEAP_POWER &&
+	if (limit->relative && sample->values.formula.per == LEAP_PER_UNIT &&
 	    row->n < row->iterations)
 		return leap_fail(
 			diag, -ENODATA,
@@ -264,136 +268,138 @@ static int vet_row(const struct leap_results *run,
 	return 0;
 }
 
-static int reserve(struct leap_sample *sample, size_t count)
+static struct leap_formula formula_of(const struct leap_limit *limit)
 {
-	sample->values = calloc(count + 1, sizeof(*sample->values));
-	sample->iterations = calloc(count + 1, sizeof(*sample->iterations));
-	return sample->values && sample->iterations ? 0 : -ENOMEM;
+	static const struct leap_formula formulas[] = {
+		[LEAP_ENERGY] = { LEAP_JOULES, LEAP_PER_UNIT },
+		[LEAP_ENERGY_PER_WORK] = { LEAP_JOULES, LEAP_PER_WORK },
+		[LEAP_POWER] = { LEAP_JOULES, LEAP_PER_SECOND },
+		[LEAP_CHARGE] = { LEAP_COULOMBS, LEAP_PER_UNIT },
+		[LEAP_CURRENT] = { LEAP_COULOMBS, LEAP_PER_SECOND },
+		[LEAP_TIME] = { LEAP_SECONDS, LEAP_PER_UNIT },
+		[LEAP_PEAK_MEMORY] = { LEAP_FACTS, LEAP_PER_UNIT },
+		[LEAP_BYTES_WRITTEN] = { LEAP_FACTS, LEAP_PER_UNIT },
+	};
+	struct leap_formula formula = formulas[limit->quantity];
+
+	formula.net = limit->net;
+	return formula;
 }
 
-static double value_of(const struct leap_summary_row *row,
-		       const struct leap_unit *unit,
-		       enum leap_quantity quantity, double idle_w)
+/* Discards the values, and makes room for them anew. */
+static int begin_values(struct leap_sample *sample, struct leap_formula formula)
 {
-	if (quantity == LEAP_TIME)
-		return unit->duration_s;
-	if (quantity == LEAP_ENERGY)
-		return unit->energy_j - idle_w * unit->duration_s;
-	if (quantity == LEAP_CHARGE)
-		return unit->amps.charge_c;
-	/*
-	 * A mean power or current is a ratio of sums. Linearised like this, the
-	 * values have that ratio as their mean, and its standard error as
-	 * theirs.
-	 */
-	if (quantity == LEAP_CURRENT)
-		return row->mean_a + (unit->amps.mean_a_by_s -
-				      row->mean_a * unit->duration_s) /
-					     row->mean_s;
-	return row->mean_w - idle_w +
-	       (unit->mean_w_by_s - row->mean_w * unit->duration_s) /
-		       row->mean_s;
+	leap_values_free(&sample->values);
+	return leap_values_begin(&sample->values, formula, sample->run->report,
+				 sample->unit_count);
 }
 
-/* Returns why the row can give this limit no verdict, if it cannot. */
+static void add_all(struct leap_sample *sample, bool as_one)
+{
+	for (size_t i = 0; i < sample->unit_count; i++)
+		leap_values_add(&sample->values, &sample->units[i],
+				as_one && i);
+}
+
+/* Returns why the values can give this limit no verdict, if they cannot. */
 static enum leap_reason find_bar(const struct leap_limit *limit,
-				 const struct leap_summary_row *row)
+				 const struct leap_sample *sample)
 {
-	unsigned int flags = row->flags;
+	unsigned int flags = leap_values_grave_flags(&sample->values);
+	bool of_energy = limit->quantity == LEAP_ENERGY ||
+			 limit->quantity == LEAP_ENERGY_PER_WORK;
 
-	/* The sensor's speed does not matter to a time. */
-	if (limit->quantity == LEAP_TIME)
-		flags &= LEAP_FLAG_OVERLAP;
 	/*
 	 * A single caliper's energy rises with the number that overlap it, even
-	 * while that of them all falls.
+	 * while that of them all falls. Other limits mind only a sum's overlap.
 	 */
-	if (limit->relative && limit->quantity == LEAP_ENERGY)
-		for (size_t i = 0; i < row->n; i++)
-			flags |= row->units[i].flags;
+	if (!(limit->relative && of_energy))
+		flags &= sample->row->flags;
 	return leap_reason_of_flags(flags);
 }
 
-static int take_units(const struct leap_results *run,
-		      const struct leap_limit *limit,
-		      const struct leap_summary_row *row,
-		      struct leap_sample *sample, struct leap_diag *diag)
+/* Fails if the units do not give the figure that the limit is on. */
+static int vet_values(const struct leap_limit *limit,
+		      const struct leap_sample *sample, struct leap_diag *diag)
 {
-	const struct leap_idle idle = limit->net ?
-					      run->report->idle[row->rail] :
-					      (struct leap_idle){ 0 };
+	const struct leap_values *values = &sample->values;
+	const char *folder = sample->run->run->folder.text;
+	bool known = isfinite(values->err);
 
-	if (isnan(idle.mean_w) || isnan(idle.ci_half_w))
-		return leap_fail(diag, -ENODATA,
-				 "%s has no idle baseline, which \"net\" "
-				 "needs; measure with --idle SECONDS",
-				 run->run->folder.text);
-	if (reserve(sample, row->n))
-		return leap_fail_memory(diag);
-	sample->by_iteration = run->summary->by_iteration;
-	sample->idle_half_w = idle.ci_half_w;
-	sample->idle_weight = limit->quantity == LEAP_ENERGY ? row->mean_s : 1;
-	if (leap_is_of_current(limit->quantity)) {
-		sample->err =
-			(row->mean_err_c - row->mean_noise_err_c) /
-			(limit->quantity == LEAP_CURRENT ? row->mean_s : 1);
-		sample->with_cut = mean_with_cut(row, limit->quantity);
-	} else if (leap_is_of_power(limit->quantity)) {
-		double idle_j = idle.ranges_err_w * row->mean_s;
-		double err_j = row->mean_err_j - row->mean_noise_err_j + idle_j;
-
-		sample->err = err_j /
-			      (limit->quantity == LEAP_POWER ? row->mean_s : 1);
-		sample->source = (struct leap_ratio_side){
-			run, row, err_j, row->mean_gain_err_j + idle_j
-		};
-	}
-	sample->bar = find_bar(limit, row);
-	for (size_t i = 0; i < row->n; i++) {
-		double value = value_of(row, &row->units[i], limit->quantity,
-					idle.mean_w);
-
-		if (!isfinite(value) || !isfinite(sample->err))
-			return leap_fail(diag, -ENODATA,
-					 "%s has no figure for \"%s\" to "
-					 "limit; are its calipers empty?",
-					 run->run->folder.text, limit->key);
-		sample->summed |= row->units[i].calipers > 1;
-		sample->iterations[i] = row->units[i].iteration;
-		sample->values[sample->n++] = value;
-	}
-	return 0;
+	if (values->formula.per == LEAP_PER_WORK && !(values->work > 0))
+		return leap_fail(
+			diag, -ENODATA,
+			"in %s, the tag \"%.200s\" lacks the work that "
+			"\"%s\" needs; give each caliper its work, as "
+			"with leap_caliper_work() or work=N",
+			folder, limit->tag, limit->key);
+	for (size_t i = 0; limit->net && i < sample->unit_count; i++)
+		if (isnan(sample->units[i].idle_j +
+			  sample->units[i].idle_half_j))
+			return leap_fail(
+				diag, -ENODATA,
+				"%s has no idle baseline, which \"net\" "
+				"needs; measure with --idle SECONDS",
+				folder);
+	for (size_t i = 0; i < values->n; i++)
+		known &= isfinite(values->at[i]);
+	return known ? 0 :
+		       leap_fail(
+			       diag, -ENODATA,
+			       "%s has no figure for \"%s\" to limit; are its "
+			       "calipers empty?",
+			       folder, limit->key);
 }
 
-static int take_resource(const struct leap_results *run,
-			 const struct leap_limit *limit, const char *command,
+static int take_units(const struct leap_limit *limit,
+		      struct leap_sample *sample, struct leap_diag *diag)
+{
+	int ret;
+
+	sample->by_iteration = sample->run->summary->by_iteration;
+	if (leap_is_of_current(limit->quantity))
+		sample->with_cut = mean_with_cut(sample->row, limit->quantity);
+	sample->bar = find_bar(limit, sample);
+	for (size_t i = 0; i < sample->unit_count; i++)
+		sample->summed |= sample->units[i].calipers > 1;
+	ret = vet_row(sample->run, limit, sample, diag);
+	return ret ? ret : vet_values(limit, sample, diag);
+}
+
+/* Makes a unit of each iteration in run.json, in place of the row's. */
+static int take_resource(const struct leap_limit *limit, const char *command,
 			 struct leap_sample *sample, struct leap_diag *diag)
 {
+	const struct leap_results *run = sample->run;
 	bool memory = limit->quantity == LEAP_PEAK_MEMORY;
 	const char *key = memory ? "max_rss_kib" : "written_bytes";
+	LEAP_ARRAY(struct leap_unit) units = { 0 };
 	bool known = true;
-	size_t count = 0;
+	int ret = 0;
 
-	for (const cJSON *entry = runs_of(run); entry; entry = entry->next)
-		count++;
-	if (reserve(sample, count))
-		return leap_fail_memory(diag);
-	sample->by_iteration = true;
-	for (const cJSON *entry = runs_of(run); entry; entry = entry->next) {
+	for (const cJSON *entry = runs_of(run); entry && !ret;
+	     entry = entry->next) {
 		double iteration = leap_json_number(entry, "iteration", 0);
-		double value = leap_json_number(entry, key, NAN);
+		const struct leap_unit unit = {
+			.fact = leap_json_number(entry, key, NAN) /
+				(memory ? KIB : KIB * KIB),
+			.iteration =
+				(uint32_t)fmin(fmax(iteration, 1), UINT32_MAX),
+		};
 
 		if (cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(entry,
 								  "warmup")) ||
 		    !is_of(leap_json_text(entry, "command", NULL), command))
 			continue;
-		known &= isfinite(value) && value >= 0;
-		sample->iterations[sample->n] =
-			(uint32_t)fmin(fmax(iteration, 0), UINT32_MAX);
-		sample->values[sample->n++] =
-			value / (memory ? KIB : KIB * KIB);
+		known &= isfinite(unit.fact) && unit.fact >= 0;
+		ret = LEAP_PUSH(units, unit);
 	}
-	if (known && sample->n)
+	sample->units = sample->resources = units.at;
+	sample->unit_count = units.count;
+	sample->by_iteration = true;
+	if (ret)
+		return leap_fail_memory(diag);
+	if (known && units.count)
 		return 0;
 	return leap_fail(
 		diag, -ENODATA,
@@ -411,7 +417,7 @@ int leap_sample_take(const struct leap_results *run,
 	const char *fault;
 	int ret = find_row(run, limit->tag, command, rail, &row, diag);
 
-	*sample = (struct leap_sample){ 0 };
+	*sample = (struct leap_sample){ .run = run, .row = row };
 	if (ret)
 		return ret;
 	if (leap_is_of_power(limit->quantity) &&
@@ -427,33 +433,39 @@ int leap_sample_take(const struct leap_results *run,
 				 "in %s, the tag \"%.200s\" on rail %s %s",
 				 run->run->folder.text, limit->tag,
 				 run->report->rail_names[rail], fault);
+	sample->units = row->units;
+	sample->unit_count = row->n;
 	if (leap_is_resource(limit->quantity))
-		return take_resource(run, limit, command, sample, diag);
-	ret = vet_row(run, limit, row, diag);
-	return ret ? ret : take_units(run, limit, row, sample, diag);
+		ret = take_resource(limit, command, sample, diag);
+	if (ret)
+		return ret;
+	if (begin_values(sample, formula_of(limit)))
+		return leap_fail_memory(diag);
+	add_all(sample, false);
+	leap_values_end(&sample->values);
+	return sample->resources ? 0 : take_units(limit, sample, diag);
 }
 
 void leap_sample_free(struct leap_sample *sample)
 {
-	free(sample->values);
-	free(sample->iterations);
+	leap_values_free(&sample->values);
+	free(sample->resources);
 	*sample = (struct leap_sample){ 0 };
 }
 
-void leap_sample_pair(struct leap_sample *a, struct leap_sample *b)
+int leap_sample_pair(struct leap_sample *a, struct leap_sample *b)
 {
-	size_t n = 0;
-
-	for (size_t i = 0, j = 0; i < a->n && j < b->n;) {
-		if (a->iterations[i] < b->iterations[j]) {
-			i++;
-		} else if (a->iterations[i] > b->iterations[j]) {
-			j++;
-		} else {
-			a->iterations[n] = b->iterations[n] = a->iterations[i];
-			a->values[n] = a->values[i++];
-			b->values[n++] = b->values[j++];
-		}
+	if (begin_values(a, a->values.formula) ||
+	    begin_values(b, b->values.formula))
+		return -ENOMEM;
+	if (a->by_iteration) {
+		leap_values_add_pairs(&a->values, a->units, a->unit_count,
+				      &b->values, b->units, b->unit_count);
+	} else {
+		add_all(a, true);
+		add_all(b, true);
 	}
-	a->n = b->n = n;
+	leap_values_end(&a->values);
+	leap_values_end(&b->values);
+	return 0;
 }

@@ -12,25 +12,20 @@
  * The values of one tag, command and rail: one for each caliper or iteration.
  */
 struct leap_sample {
-	size_t n;
-	double *values; /* in the limit's unit */
-	uint32_t *iterations; /* of each value; 0 where it has none */
-	double err; /* the error bound, which no repetition shrinks */
+	const struct leap_results *run;
+	const struct leap_summary_row *row;
+	struct leap_values values; /* in the limit's unit */
+	/* What they are from: the row's units, or `resources`. */
+	const struct leap_unit *units;
+	size_t unit_count;
+	struct leap_unit *resources;
 	/*
 	 * The mean with those calipers that the recording cuts and that raise
 	 * it. It is 0 unless the limit is on charge or current.
 	 */
 	double with_cut;
-	/* Where `err` comes from. It is zeroed unless that is in J or W. */
-	struct leap_ratio_side source;
 	/* Why the values bear no verdict, if they do not. */
 	enum leap_reason bar;
-	/*
-	 * For a net limit, the uncertainty of the idle power, and the factor
-	 * that converts it to the values' unit.
-	 */
-	double idle_half_w;
-	double idle_weight;
 	bool by_iteration; /* each value is an iteration */
 	bool summed; /* a value holds several calipers */
 };
@@ -54,7 +49,19 @@ int leap_sample_take(const struct leap_results *run,
 /* Frees the values, and leaves the sample empty. */
 void leap_sample_free(struct leap_sample *sample);
 
-/* Keeps only the iterations that both samples have, at the same indexes. */
-void leap_sample_pair(struct leap_sample *a, struct leap_sample *b);
+/*
+ * Keeps only the iterations that both samples have, at the same indexes. The
+ * calipers of a single iteration make one pair, not several. Returns 0 or
+ * -ENOMEM.
+ */
+int leap_sample_pair(struct leap_sample *a, struct leap_sample *b);
+
+/* Returns the sample's values with their source. */
+static inline struct leap_sourced
+leap_sample_sourced(const struct leap_sample *sample)
+{
+	return (struct leap_sourced){ sample->run, sample->row,
+				      &sample->values };
+}
 
 #endif

@@ -10,6 +10,7 @@ static const struct {
 	const char *unit;
 } quantities[] = {
 	[LEAP_ENERGY] = { "energy", "J" },
+	[LEAP_ENERGY_PER_WORK] = { "energy per unit of work", "J" },
 	[LEAP_POWER] = { "power", "W" },
 	[LEAP_CHARGE] = { "charge", "C" },
 	[LEAP_CURRENT] = { "current", "A" },
@@ -25,10 +26,16 @@ const char *const leap_verdict_names[LEAP_VERDICT_COUNT] = {
 	[LEAP_UNUSABLE] = "unusable",
 };
 
-/* Charges and currents span many decades, so they take the limit's prefix. */
+/*
+ * Charges, currents and the energy of an operation span many decades, so they
+ * take the limit's prefix.
+ */
 static struct leap_prefix prefix_of(const struct leap_limit *limit)
 {
-	double most = leap_is_of_current(limit->quantity) ? limit->most : 1;
+	bool wide =
+		leap_is_of_current(limit->quantity) ||
+		(limit->quantity == LEAP_ENERGY_PER_WORK && !limit->relative);
+	double most = wide ? limit->most : 1;
 
 	return leap_si_scale(&most, 0.9995, INFINITY);
 }
@@ -115,6 +122,13 @@ struct leap_phrase leap_finding_sentence(const struct leap_finding *finding)
 			   leap_finding_advice(finding).text);
 }
 
+struct leap_phrase leap_check_more_baselines(const struct leap_check *check)
+{
+	return check->more_baselines ?
+		       leap_phrase(" and %zu more", check->more_baselines) :
+		       (struct leap_phrase){ "" };
+}
+
 struct leap_phrase leap_check_tally(const struct leap_check *check)
 {
 	const char *verdict = leap_verdict_names[leap_check_verdict(check)];
@@ -149,8 +163,9 @@ void leap_check_text(FILE *out, const struct leap_check *check)
 {
 	if (check->error)
 		return;
-	leap_print(out, "# Run %s%s%s%s\n", check->run_name,
+	leap_print(out, "# Run %s%s%s%s%s\n", check->run_name,
 		   LEAP_OPTIONAL(", against ", check->reference),
+		   leap_check_more_baselines(check).text,
 		   check->simulated ? " (" LEAP_CHECK_SIMULATED ")" : "");
 	for (size_t i = 0; i < check->findings.count; i++) {
 		const struct leap_finding *finding = &check->findings.at[i];

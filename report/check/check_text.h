@@ -31,6 +31,9 @@ struct leap_phrase leap_finding_advice(const struct leap_finding *finding);
  */
 struct leap_phrase leap_finding_sentence(const struct leap_finding *finding);
 
+/* Returns a text such as " and 2 more", to follow the reference, or "". */
+struct leap_phrase leap_check_more_baselines(const struct leap_check *check);
+
 /* Returns a text such as "exceeded (2 passed, 1 exceeded)". */
 struct leap_phrase leap_check_tally(const struct leap_check *check);
 

@@ -60,6 +60,10 @@ void leap_junit_write(FILE *out, const struct leap_check *check)
 		check->counts[LEAP_UNUSABLE] + own_errors);
 	put_property(out, "run", check->run_name);
 	put_property(out, "against", check->reference);
+	if (check->more_baselines)
+		put_property(
+			out, "baselines",
+			leap_phrase("%zu", check->more_baselines + 1).text);
 	fputs("    </properties>\n", out);
 	if (check->error) {
 		begin_case(out, check);

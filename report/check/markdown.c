@@ -39,6 +39,7 @@ void leap_markdown_write(FILE *out, const struct leap_check *check)
 	if (check->reference) {
 		fputs(", against ", out);
 		put(check->reference, out);
+		fputs(leap_check_more_baselines(check).text, out);
 	}
 	fputs(check->simulated ? " (**" LEAP_CHECK_SIMULATED "**)\n\n" : "\n\n",
 	      out);

@@ -4,10 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/minmax.h"
 #include "base/suggest.h"
 #include "report/compare/compare_rows.h"
 #include "report/compare/compare_setup.h"
 #include "report/compare/confounders.h"
+#include "report/compare/question.h"
 
 struct names {
 	const char **at;
@@ -85,7 +87,8 @@ static int finish(struct leap_comparison *comparison, void *index, int ret,
 		return leap_fail_memory(diag);
 	warn_of_order(comparison, diag);
 	leap_warn_of_confounders(comparison, diag);
-	return comparison->rows.count ? 0 : -ENODATA;
+	ret = leap_question_conclude(comparison, diag);
+	return ret || comparison->rows.count ? ret : -ENODATA;
 }
 
 static void warn_if_sparse(struct leap_side side, struct leap_diag *diag)
@@ -105,14 +108,18 @@ static void warn_if_sparse(struct leap_side side, struct leap_diag *diag)
 static int add_rails(struct leap_comparison *comparison, struct leap_side a,
 		     struct leap_side b, struct leap_diag *diag)
 {
+	const struct leap_question *asked = &comparison->asked;
 	const struct leap_report *report_a = comparison->a.report;
 	const struct leap_report *report_b = comparison->b.report;
 	const struct leap_summary_row *head_b = b.row;
-	size_t count = leap_totals_differ(report_a, report_b) ?
+	bool timed = asked->of == LEAP_OF_TIME;
+	size_t count = leap_totals_differ(report_a, report_b) && !timed ?
 			       report_a->board->rail_count :
 			       report_a->rail_count;
 	int ret = 0;
 
+	if (!leap_question_fits(asked, a, b, diag))
+		return 0;
 	warn_if_sparse(a, diag);
 	warn_if_sparse(b, diag);
 	for (size_t i = 0; i < count && !ret; i++, a.row++) {
@@ -120,10 +127,11 @@ static int add_rails(struct leap_comparison *comparison, struct leap_side a,
 		size_t k = leap_index_of(rail, report_b->rail_names,
 					 report_b->rail_count);
 
-		b.row = head_b + k;
-		if (k < report_b->rail_count &&
-		    !leap_rail_lacks_power(report_a->board, i) &&
-		    !leap_rail_lacks_power(report_b->board, k))
+		/* A time is the same on every rail, so any of B's will do. */
+		b.row = head_b + (timed && k == report_b->rail_count ? 0 : k);
+		if (leap_question_wants(asked, report_a, i) &&
+		    (timed || (k < report_b->rail_count &&
+			       !leap_rail_lacks_power(report_b->board, k))))
 			ret = leap_comparison_add(comparison, a, b, rail);
 	}
 	return ret;
@@ -188,22 +196,27 @@ static int add_across(struct leap_comparison *comparison,
 	return 0;
 }
 
-/* Warns of each rail that has no joules, and fails if none has any. */
-static int vet_rails(const struct leap_report *report, struct leap_diag *diag)
+/* Empties the comparison, and fails if the runs cannot answer the question. */
+static int begin(struct leap_comparison *comparison, enum leap_compared by,
+		 struct leap_results a, struct leap_results b,
+		 const struct leap_question *asked, struct leap_diag *diag)
 {
-	size_t lacking = 0;
+	int ret;
 
-	for (size_t i = 0; i < report->rail_count; i++)
-		lacking += leap_rail_lacks_power(report->board, i);
-	if (lacking == report->rail_count)
-		return leap_report_need_power(report, 0, "to compare", diag);
-	for (size_t i = 0; i < report->rail_count; i++) {
-		struct leap_diag why = { 0 };
-
-		if (leap_report_need_power(report, i, "to compare", &why))
-			leap_warn(diag, "%s", why.error);
-	}
-	return 0;
+	*comparison = (struct leap_comparison){ .by = by, .a = a, .b = b };
+	if (asked)
+		comparison->asked = *asked;
+	if (a.report->simulated != b.report->simulated)
+		return leap_fail(
+			diag, -EINVAL,
+			"%s: is simulated and %s is not, so their difference "
+			"means nothing; compare two real runs",
+			(a.report->simulated ? a : b).report->run_name,
+			(a.report->simulated ? b : a).report->run_name);
+	ret = leap_question_vet(&comparison->asked, a, diag);
+	if (!ret && by == LEAP_TWO_RUNS)
+		ret = leap_question_vet(&comparison->asked, b, diag);
+	return ret;
 }
 
 int leap_compare_runs(struct leap_results a, struct leap_results b,
@@ -213,19 +226,10 @@ int leap_compare_runs(struct leap_results a, struct leap_results b,
 {
 	void *index_a = NULL;
 	void *index_b = NULL;
-	int ret;
+	int ret = begin(comparison, LEAP_TWO_RUNS, a, b, asked, diag);
 
-	*comparison =
-		(struct leap_comparison){ .by = LEAP_TWO_RUNS, .a = a, .b = b };
-	if (a.report->simulated != b.report->simulated)
-		return leap_fail(
-			diag, -EINVAL,
-			"%s: is simulated and %s is not, so their difference "
-			"means nothing; compare two real runs",
-			(a.report->simulated ? a : b).report->run_name,
-			(a.report->simulated ? b : a).report->run_name);
-	if (vet_rails(a.report, diag) || vet_rails(b.report, diag))
-		return -ENODATA;
+	if (ret)
+		return ret;
 	if (leap_totals_differ(a.report, b.report))
 		leap_warn(diag, "the totals are not compared, since they add "
 				"up different rails");
@@ -270,67 +274,136 @@ static int add_name(struct names *names, const char *name)
 	return LEAP_PUSH(*names, name);
 }
 
-static int list_commands(struct leap_results run, struct names *commands,
-			 struct leap_diag *diag)
+/* A command's tag, by its row for the first rail. */
+struct head {
+	const struct leap_summary_row *row;
+	size_t place; /* of its command */
+};
+
+/* The heads of one command, or of them all. */
+struct heads {
+	struct head *at;
+	size_t count;
+	size_t capacity;
+};
+
+static int by_place(const void *left, const void *right)
 {
-	const cJSON *order =
-		cJSON_GetObjectItemCaseSensitive(run.info, "commands");
-	struct names seen = { 0 };
+	const struct head *a = left;
+	const struct head *b = right;
+
+	return a->place != b->place ? LEAP_ORDER(a->place, b->place) :
+				      LEAP_ORDER(a->row, b->row);
+}
+
+/*
+ * Lists the heads by command: first those that run.json lists, and then the
+ * rest as they appear. Commands are interned, so equal ones have equal
+ * pointers.
+ */
+static int list_heads(struct leap_results run, struct heads *heads)
+{
+	const struct leap_study *study = &run.report->study;
+	struct leap_hash_map places = { 0 };
 	int ret = 0;
 
 	for (size_t i = 0; i < run.summary->rows.count && !ret; i++) {
-		const struct leap_summary_row *row = &run.summary->rows.at[i];
+		struct head head = { .row = &run.summary->rows.at[i] };
+		uintptr_t key = (uintptr_t)head.row->command;
 
-		if (row->command && is_compared(row))
-			ret = add_name(&seen, row->command);
+		if (!key || !is_compared(head.row))
+			continue;
+		head.place = leap_study_place(study, head.row->command);
+		if (head.place == study->commands.count) {
+			if (!leap_hash_get(&places, key))
+				ret = leap_hash_put(&places, key,
+						    (uint32_t)i + 1);
+			head.place += leap_hash_get(&places, key);
+		}
+		if (!ret)
+			ret = LEAP_PUSH(*heads, head);
 	}
-	for (const cJSON *item = cJSON_IsArray(order) ? order->child : NULL;
-	     item && !ret; item = item->next) {
-		const char *label =
-			cJSON_IsString(item) ? item->valuestring : "";
-		size_t i = leap_index_of(label, seen.at, seen.count);
-
-		if (i < seen.count)
-			ret = add_name(commands, seen.at[i]);
-		else
-			leap_warn(diag,
-				  "%s: \"%s\" never ran, so it is not compared",
-				  run.report->run_name, label);
-	}
-	for (size_t i = 0; i < seen.count && !ret; i++)
-		ret = add_name(commands, seen.at[i]);
-	free(seen.at);
+	leap_hash_free(&places);
+	if (heads->count)
+		qsort(heads->at, heads->count, sizeof(*heads->at), by_place);
 	return ret;
 }
 
-/* Commands are interned, so equal ones have equal pointers. */
-static int add_command(struct leap_comparison *comparison, void *index,
-		       const char *command_a, const char *command_b,
-		       struct leap_diag *diag)
+/* Returns the heads of the command whose first is all->at[from]. */
+static struct heads command_at(const struct heads *all, size_t from)
 {
-	const struct leap_summary *summary = comparison->a.summary;
-	const char *run_name = comparison->a.report->run_name;
-	struct leap_side a = { .name = command_a };
-	struct leap_side b = { .name = command_b };
+	struct heads own = { .at = all->at + from };
+
+	while (from + own.count < all->count &&
+	       own.at[own.count].place == own.at->place)
+		own.count++;
+	return own;
+}
+
+static void warn_of_absent(const struct leap_report *report,
+			   const struct heads *all, struct leap_diag *diag)
+{
+	const struct leap_study *study = &report->study;
+
+	for (size_t i = 0, k = 0; i < study->commands.count; i++) {
+		while (k < all->count && all->at[k].place < i)
+			k++;
+		if ((k == all->count || all->at[k].place != i) &&
+		    leap_study_place(study, study->commands.at[i]) == i)
+			leap_warn(diag,
+				  "%s: \"%s\" never ran, so it is not compared",
+				  report->run_name, study->commands.at[i]);
+	}
+}
+
+/* Returns 0, -ENOMEM, or -ENOENT with a message. */
+static int find_reference(const struct leap_comparison *comparison,
+			  const struct heads *all, struct heads *reference,
+			  struct leap_diag *diag)
+{
+	const char *wanted = comparison->asked.reference;
+	struct names labels = { 0 };
 	int ret = 0;
 
-	for (size_t i = 0; i < summary->rows.count && !ret; i++) {
-		const struct leap_summary_row *row = &summary->rows.at[i];
+	for (size_t i = 0; i < all->count && !ret; i += reference->count) {
+		*reference = command_at(all, i);
+		if (!wanted || !strcmp(wanted, reference->at->row->command)) {
+			free(labels.at);
+			return 0;
+		}
+		ret = LEAP_PUSH(labels, reference->at->row->command);
+	}
+	if (!ret && labels.count)
+		ret = leap_fail(
+			diag, -ENOENT,
+			"%s: has no command \"%.200s\" to be the "
+			"reference; %s",
+			comparison->a.report->run_name, wanted,
+			leap_hint(wanted, labels.at, labels.count).text);
+	free(labels.at);
+	return ret;
+}
 
-		if (!is_compared(row))
-			continue;
-		if (row->command == command_b &&
-		    !find(index, command_a, row->tag))
-			warn_lone(diag, run_name, row, command_a);
-		if (row->command != command_a)
-			continue;
-		a.row = row;
-		b.row = find(index, command_b, row->tag);
+static int add_command(struct leap_comparison *comparison, void *index,
+		       struct heads of_a, struct heads of_b,
+		       struct leap_diag *diag)
+{
+	const char *run_name = comparison->a.report->run_name;
+	struct leap_side a = { .name = of_a.at->row->command };
+	struct leap_side b = { .name = of_b.at->row->command };
+	int ret = 0;
+
+	for (size_t i = 0; i < of_a.count && !ret; i++) {
+		a.row = of_a.at[i].row;
+		b.row = find(index, b.name, a.row->tag);
 		if (b.row)
 			ret = add_rails(comparison, a, b, diag);
 		else
-			warn_lone(diag, run_name, row, command_b);
+			warn_lone(diag, run_name, a.row, b.name);
 	}
+	for (size_t i = 0; i < of_b.count; i++)
+		if (!find(index, a.name, of_b.at[i].row->tag))
+			warn_lone(diag, run_name, of_b.at[i].row, a.name);
 	return ret;
 }
 
@@ -339,22 +412,31 @@ int leap_compare_commands(struct leap_results run,
 			  struct leap_comparison *comparison,
 			  struct leap_diag *diag)
 {
-	struct names commands = { 0 };
+	struct heads all = { 0 };
+	struct heads reference = { 0 };
 	void *index = NULL;
-	int ret;
+	int ret = begin(comparison, LEAP_TWO_COMMANDS, run, run, asked, diag);
 
-	*comparison = (struct leap_comparison){ .by = LEAP_TWO_COMMANDS,
-						.a = run,
-						.b = run };
-	if (vet_rails(run.report, diag))
-		return -ENODATA;
-	ret = make_index(run.summary, &index);
+	if (ret)
+		return ret;
+	ret = list_heads(run, &all);
+	if (!ret) {
+		warn_of_absent(run.report, &all, diag);
+		ret = find_reference(comparison, &all, &reference, diag);
+	}
 	if (!ret)
-		ret = list_commands(run, &commands, diag);
-	for (size_t i = 1; i < commands.count && !ret; i++)
-		ret = add_command(comparison, index, commands.at[0],
-				  commands.at[i], diag);
-	free(commands.at);
+		ret = make_index(run.summary, &index);
+	for (size_t i = 0; i < all.count && !ret;) {
+		struct heads other = command_at(&all, i);
+
+		if (other.at != reference.at)
+			ret = add_command(comparison, index, reference, other,
+					  diag);
+		i += other.count;
+	}
+	free(all.at);
+	if (ret == -ENOENT)
+		return ret;
 	ret = finish(comparison, index, ret, diag);
 	if (ret != -ENODATA)
 		return ret;
@@ -394,15 +476,12 @@ int leap_compare_tags(struct leap_results run, const char *tag_a,
 	struct leap_side a = { .name = tag_a };
 	struct leap_side b = { .name = tag_b };
 	void *index = NULL;
-	int ret = require_tag(run, tag_a, diag);
+	int ret = begin(comparison, LEAP_TWO_TAGS, run, run, asked, diag);
 
-	*comparison = (struct leap_comparison){ .by = LEAP_TWO_TAGS,
-						.a = run,
-						.b = run };
+	if (!ret)
+		ret = require_tag(run, tag_a, diag);
 	if (!ret)
 		ret = require_tag(run, tag_b, diag);
-	if (!ret)
-		ret = vet_rails(run.report, diag);
 	if (ret)
 		return ret;
 	ret = make_index(run.summary, &index);

@@ -71,14 +71,16 @@ bool leap_share_sensor(const struct leap_results *a,
 }
 
 static double in_unit(const struct leap_summary_row *row, double joules,
-		      struct leap_ratio_of of)
+		      struct leap_formula of)
 {
-	return of.power ? joules / row->mean_s : joules;
+	if (of.per == LEAP_PER_WORK)
+		return joules / row->mean_work;
+	return of.per == LEAP_PER_SECOND ? joules / row->mean_s : joules;
 }
 
 /* A tag's rails are adjacent, so any of them can be found from `side`. */
 static double figure_on(const struct leap_ratio_side *side, size_t rail,
-			struct leap_ratio_of of)
+			struct leap_formula of)
 {
 	const struct leap_summary_row *row = side->row - side->row->rail + rail;
 
@@ -103,9 +105,11 @@ static bool add_region(struct leap_range_use *use,
 		       const struct leap_report *report, size_t rail,
 		       const struct leap_region *region)
 {
-	return (leap_region_readings(report, region)[rail].flags &
+	struct leap_origin origin = leap_region_origin(report, region);
+
+	return (leap_region_readings(origin.report, origin.region)[rail].flags &
 		LEAP_FLAGS_LEFT_OUT) ||
-	       !leap_range_use_add(use, report, rail, region);
+	       !leap_range_use_add(use, origin.report, rail, origin.region);
 }
 
 /*
@@ -114,7 +118,7 @@ static bool add_region(struct leap_range_use *use,
  * Returns false if that cannot be done.
  */
 static bool split_figure(const struct leap_ratio_side *side, size_t rail,
-			 struct leap_ratio_of of, struct leap_range_use *use)
+			 struct leap_formula of, struct leap_range_use *use)
 {
 	const struct leap_report *report = side->run->report;
 	const struct leap_rail *about = &report->board->rails[rail];
@@ -148,7 +152,7 @@ static bool split_figure(const struct leap_ratio_side *side, size_t rail,
  */
 static double rail_gain_error(const struct leap_ratio_side *a,
 			      const struct leap_ratio_side *b, size_t rail,
-			      double ratio, struct leap_ratio_of of,
+			      double ratio, struct leap_formula of,
 			      double *a_err)
 {
 	const struct leap_rail *about = &a->run->report->board->rails[rail];
@@ -191,7 +195,7 @@ static double rail_gain_error(const struct leap_ratio_side *a,
  */
 static double shared_gain_error(const struct leap_ratio_side *a,
 				const struct leap_ratio_side *b,
-				struct leap_ratio_of of)
+				struct leap_formula of)
 {
 	const struct leap_board *board = a->run->report->board;
 	size_t rail = a->row->rail;
@@ -210,14 +214,14 @@ static double shared_gain_error(const struct leap_ratio_side *a,
 }
 
 static double without_gain(const struct leap_ratio_side *side,
-			   struct leap_ratio_of of)
+			   struct leap_formula of)
 {
 	return in_unit(side->row, fdim(side->err_j, side->gain_err_j), of);
 }
 
 struct leap_ratio_error leap_ratio_error(const struct leap_ratio_side *a,
 					 const struct leap_ratio_side *b,
-					 struct leap_ratio_of of)
+					 struct leap_formula of)
 {
 	bool has_gain = a->gain_err_j > 0 || b->gain_err_j > 0;
 	double left = has_gain ? shared_gain_error(a, b, of) : 0;
@@ -228,4 +232,47 @@ struct leap_ratio_error leap_ratio_error(const struct leap_ratio_side *a,
 						  true };
 	return (struct leap_ratio_error){ without_gain(a, of),
 					  without_gain(b, of) + left, false };
+}
+
+static struct leap_ratio_side side_of(struct leap_sourced side)
+{
+	double n = (double)side.values->n;
+
+	return (struct leap_ratio_side){ side.run, side.row,
+					 leap_values_lasting_err(side.values) /
+						 n,
+					 side.values->gain_err / n };
+}
+
+struct leap_ratio_error leap_sourced_error(struct leap_sourced a,
+					   struct leap_sourced b)
+{
+	const struct leap_ratio_side side_a = side_of(a);
+	const struct leap_ratio_side side_b = side_of(b);
+
+	if (a.values->formula.amount != LEAP_JOULES)
+		return (struct leap_ratio_error){ 0 };
+	return leap_ratio_error(&side_a, &side_b, a.values->formula);
+}
+
+static struct leap_sampled sampled(const struct leap_values *values)
+{
+	return (struct leap_sampled){ values->at, values->n, values->df };
+}
+
+struct leap_difference leap_sourced_test(struct leap_sourced a,
+					 struct leap_sourced b, bool paired)
+{
+	return leap_difference_of(sampled(a.values), sampled(b.values), paired);
+}
+
+bool leap_sourced_allow(struct leap_difference *difference,
+			struct leap_sourced a, struct leap_sourced b)
+{
+	const struct leap_ratio_error error = leap_sourced_error(a, b);
+
+	difference->means.lasting = leap_values_idle(
+		a.values, b.values, a.run->report == b.run->report);
+	leap_difference_allow(difference, error.a, error.b);
+	return error.own_gains;
 }

@@ -12,13 +12,7 @@ struct leap_ratio_side {
 	double gain_err_j; /* the part of it that is the sensors' tolerance */
 };
 
-/* What the ratio is of. Zeroed, it stands for gross energy. */
-struct leap_ratio_of {
-	bool net;
-	bool power;
-};
-
-/* The bounds on each mean that do not cancel, in joules or for power watts. */
+/* The bounds on each mean that do not cancel, in the unit of the formula. */
 struct leap_ratio_error {
 	double a;
 	double b;
@@ -33,7 +27,29 @@ struct leap_ratio_error {
  */
 struct leap_ratio_error leap_ratio_error(const struct leap_ratio_side *a,
 					 const struct leap_ratio_side *b,
-					 struct leap_ratio_of of);
+					 struct leap_formula of);
+
+/* Values that have been through leap_values_end(), and where they are from. */
+struct leap_sourced {
+	const struct leap_results *run;
+	const struct leap_summary_row *row;
+	const struct leap_values *values;
+};
+
+/* Returns the bounds for two sides' values. They are 0 unless of joules. */
+struct leap_ratio_error leap_sourced_error(struct leap_sourced a,
+					   struct leap_sourced b);
+
+/* Returns the plain test of two sides' values. */
+struct leap_difference leap_sourced_test(struct leap_sourced a,
+					 struct leap_sourced b, bool paired);
+
+/*
+ * Widens that test to allow for the errors and the idle baselines. Returns
+ * `own_gains`.
+ */
+bool leap_sourced_allow(struct leap_difference *difference,
+			struct leap_sourced a, struct leap_sourced b);
 
 /*
  * Returns whether, as far as two runs tell, one sensor measured this rail of

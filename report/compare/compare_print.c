@@ -6,13 +6,32 @@
 
 #include "base/number.h"
 #include "base/utf8.h"
+#include "report/compare/question.h"
 
 static const char *const columns[] = {
-	"source",   "tag",	 "rail",      "n_a",	   "n_b",
-	"mean_a_j", "mean_b_j",	 "ratio",     "ratio_low", "ratio_high",
-	"t",	    "df",	 "p_value",   "p_holm",	   "verdict",
-	"flags",    "command_a", "command_b", "p_rail",	   "p_widened",
-	"err_a_j",  "err_b_j",	 "reason",    "advice",
+	"source",   "tag",	 "rail",	"n_a",	       "n_b",
+	"mean_a_j", "mean_b_j",	 "ratio",	"ratio_low",   "ratio_high",
+	"t",	    "df",	 "p_value",	"p_holm",      "verdict",
+	"flags",    "command_a", "command_b",	"p_rail",      "p_widened",
+	"err_a_j",  "err_b_j",	 "reason",	"advice",      "of",
+	"value_a",  "value_b",	 "value_err_a", "value_err_b", "work_a",
+	"work_b",
+};
+
+/* How the text speaks of each quantity. */
+static const struct {
+	const char *heading;
+	const char *verb;
+	const char *noun;
+} wordings[LEAP_OF_FACT] = {
+	[LEAP_OF_ENERGY] = { "joules", " uses ", "energy" },
+	[LEAP_OF_NET] = { "net J", " uses ", "net energy" },
+	[LEAP_OF_TIME] = { "seconds", " takes ", "time" },
+	[LEAP_OF_POWER] = { "watts", " draws ", "power" },
+	[LEAP_OF_PER_WORK] = { "J/unit", " uses ",
+			       "energy for each unit of work" },
+	[LEAP_OF_NET_PER_WORK] = { "net J/unit", " uses ",
+				   "net energy for each unit of work" },
 };
 
 const char *const leap_change_names[] = {
@@ -43,9 +62,12 @@ static int put_both(struct leap_table *table, const char *a, const char *b)
 int leap_comparison_tidy(struct leap_table *table,
 			 const struct leap_comparison *comparison)
 {
+	bool joules = comparison->asked.of == LEAP_OF_ENERGY;
+
 	leap_table_begin(table, columns, LEAP_COUNT(columns));
 	for (size_t i = 0; i < comparison->rows.count; i++) {
 		const struct leap_contrast *row = &comparison->rows.at[i];
+		const struct leap_means *means = &row->difference.means;
 
 		if (put_both(table, comparison->a.report->source,
 			     comparison->b.report->source) ||
@@ -69,10 +91,17 @@ int leap_comparison_tidy(struct leap_table *table,
 		leap_table_text(table, row->b.row->command);
 		leap_table_number(table, row->p_rail);
 		leap_table_number(table, row->difference.p_widened);
-		leap_table_number(table, row->difference.means.err_a);
-		leap_table_number(table, row->difference.means.err_b);
+		leap_table_number(table, joules ? means->err_a : NAN);
+		leap_table_number(table, joules ? means->err_b : NAN);
 		leap_table_text(table, leap_reasons[row->reason].name);
 		leap_table_text(table, leap_reasons[row->reason].advice);
+		leap_table_text(table, leap_of_names[comparison->asked.of]);
+		leap_table_number(table, row->a.value);
+		leap_table_number(table, row->b.value);
+		leap_table_number(table, means->err_a);
+		leap_table_number(table, means->err_b);
+		leap_table_number(table, row->a.work);
+		leap_table_number(table, row->b.work);
 	}
 	return 0;
 }
@@ -105,7 +134,16 @@ static void put_heading(FILE *out, const struct leap_comparison *comparison,
 	put_side(out, 'B', &row->b, comparison->b.summary, row->paired);
 }
 
-static void put_rail(FILE *out, const struct leap_contrast *row, int width)
+/* One operation can take nanojoules, which fixed decimals would not fit. */
+static struct leap_numeral figure(double value, enum leap_of of)
+{
+	return leap_formula_of(of).per == LEAP_PER_WORK ?
+		       leap_digits(value, 6) :
+		       leap_six_digits(value);
+}
+
+static void put_rail(FILE *out, const struct leap_contrast *row,
+		     enum leap_of of, int width)
 {
 	const struct leap_difference *difference = &row->difference;
 	struct leap_phrase interval = leap_phrase(
@@ -114,8 +152,7 @@ static void put_rail(FILE *out, const struct leap_contrast *row, int width)
 
 	leap_print(out, "  %-*s %12s %12s %8s %17s %8s  %s%s\n",
 		   leap_utf8_field(row->rail, width), row->rail,
-		   leap_six_digits(row->a.mean_j).text,
-		   leap_six_digits(row->b.mean_j).text,
+		   figure(row->a.value, of).text, figure(row->b.value, of).text,
 		   leap_decimals(difference->ratio, 4).text,
 		   isfinite(difference->ratio_low) ? interval.text : "NA",
 		   leap_digits(row->p_rail, 2).text,
@@ -137,45 +174,79 @@ static void put_change(FILE *out, const char *before, double ratio)
 /* A percentage of a mean that could be zero or negative would mislead. */
 static bool has_shares(const struct leap_contrast *row)
 {
-	return row->a.mean_j > 0 && isfinite(row->difference.ratio_low);
+	return row->a.value > 0 && isfinite(row->difference.ratio_low);
 }
 
-void leap_comparison_verdict(FILE *out,
-			     const struct leap_comparison *comparison,
-			     const struct leap_contrast *row)
+static void put_interval(FILE *out, const struct leap_contrast *row, bool net)
 {
+	const struct leap_difference *difference = &row->difference;
+
+	if (has_shares(row)) {
+		/* If B uses any energy, it cannot use over 100 % less. */
+		put_change(out, " (95 % interval: ",
+			   row->b.value > 0 && !net ?
+				   fmax(difference->ratio_low, 0) :
+				   difference->ratio_low);
+		put_change(out, " to ", difference->ratio_high);
+		fputc(')', out);
+	} else if (net && !isnan(difference->p_widened)) {
+		leap_print(out,
+			   " (there is no percentage, since \"%s\" is not "
+			   "clearly above idle)",
+			   row->a.name);
+	}
+}
+
+static void put_verdict(FILE *out, const struct leap_comparison *comparison,
+			const struct leap_contrast *row)
+{
+	enum leap_of of = comparison->asked.of;
 	bool decided = row->verdict != LEAP_NO_VERDICT;
 
 	leap_print(out, "%s\"%s\"", decided ? "" : "Cannot tell whether ",
 		   row->b.name);
-	if (!decided)
-		fputs(" uses more or less", out);
-	else if (has_shares(row))
-		put_change(out, " uses ", row->difference.ratio);
+	if (decided && has_shares(row))
+		put_change(out, wordings[of].verb, row->difference.ratio);
 	else
-		fprintf(out, " uses %s", leap_change_names[row->verdict]);
-	leap_print(out, " energy than \"%s\"", row->a.name);
+		fprintf(out, "%s%s", wordings[of].verb,
+			decided ? leap_change_names[row->verdict] :
+				  "more or less");
+	leap_print(out, " %s than \"%s\"", wordings[of].noun, row->a.name);
 	if (comparison->by != LEAP_TWO_TAGS &&
 	    strcmp(row->a.row->tag, LEAP_TAG_COMMAND) != 0)
 		leap_print(out, " for \"%s\"", row->a.row->tag);
-	leap_print(out, " %s %s",
-		   strcmp(row->rail, LEAP_TOTAL_RAIL) != 0 ? "on" : "in",
-		   row->rail);
-	if (has_shares(row)) {
-		/* If B uses any energy, it cannot use over 100 % less. */
-		put_change(out, " (95 % interval: ",
-			   row->b.mean_j > 0 ?
-				   fmax(row->difference.ratio_low, 0) :
-				   row->difference.ratio_low);
-		put_change(out, " to ", row->difference.ratio_high);
-		fputc(')', out);
-	}
+	if (of != LEAP_OF_TIME)
+		leap_print(out, " %s %s",
+			   strcmp(row->rail, LEAP_TOTAL_RAIL) != 0 ? "on" :
+								     "in",
+			   row->rail);
+	put_interval(out, row, leap_formula_of(of).net);
 	if (!decided)
 		fprintf(out, ": %s", leap_reasons[row->reason].advice);
 	if (row->flags)
 		fprintf(out, " (flagged %s)",
 			leap_flag_names(row->flags, ',').text);
 	fputs(comparison->a.report->simulated ? " (simulated).\n" : ".\n", out);
+}
+
+static void put_work_note(FILE *out, const struct leap_comparison *comparison,
+			  const struct leap_contrast *row)
+{
+	if (leap_work_differs(comparison, row))
+		leap_print(out,
+			   "But \"%s\" does %s times the work of \"%s\": "
+			   "compare them with --of per-work.\n",
+			   row->b.name,
+			   leap_digits(row->b.work / row->a.work, 3).text,
+			   row->a.name);
+}
+
+void leap_comparison_verdict(FILE *out,
+			     const struct leap_comparison *comparison,
+			     const struct leap_contrast *row)
+{
+	put_verdict(out, comparison, row);
+	put_work_note(out, comparison, row);
 }
 
 /* Returns whether a rail's sentence would tell more than the total's does. */
@@ -192,6 +263,7 @@ static void put_tag(FILE *out, const struct leap_comparison *comparison,
 {
 	const struct leap_contrast *last = &rows[count - 1];
 	bool has_total = !strcmp(last->rail, LEAP_TOTAL_RAIL);
+	enum leap_of of = comparison->asked.of;
 	int width = leap_utf8_width("rail");
 
 	for (size_t i = 0; i < count; i++)
@@ -199,12 +271,15 @@ static void put_tag(FILE *out, const struct leap_comparison *comparison,
 			width = leap_utf8_width(rows[i].rail);
 	put_heading(out, comparison, last);
 	fprintf(out, "  %-*s %12s %12s %8s %17s %8s  verdict\n", width, "rail",
-		"A joules", "B joules", "B/A", "95% interval", "p (Holm)");
+		leap_phrase("A %s", wordings[of].heading).text,
+		leap_phrase("B %s", wordings[of].heading).text, "B/A",
+		"95% interval", "p (Holm)");
 	for (size_t i = 0; i < count; i++)
-		put_rail(out, &rows[i], width);
+		put_rail(out, &rows[i], of, width);
 	for (const struct leap_contrast *row = rows; row <= last; row++)
 		if (!has_total || row == last || adds_to(row, last))
-			leap_comparison_verdict(out, comparison, row);
+			put_verdict(out, comparison, row);
+	put_work_note(out, comparison, last);
 }
 
 static bool same_tag(const struct leap_contrast *a,

@@ -14,7 +14,10 @@ void leap_comparison_text(FILE *out, const struct leap_comparison *comparison);
 /* Holds "undecided", "less" or "more", for each enum leap_change. */
 extern const char *const leap_change_names[];
 
-/* Prints one row's verdict as a sentence, on a line of its own. */
+/*
+ * Prints one row's verdict as a sentence, on a line of its own. A second line
+ * follows if the sides state different work, and the verdict ignores that.
+ */
 void leap_comparison_verdict(FILE *out,
 			     const struct leap_comparison *comparison,
 			     const struct leap_contrast *row);

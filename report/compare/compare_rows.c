@@ -8,6 +8,7 @@
 #include "report/compare/compare_error.h"
 #include "report/stats/stats.h"
 #include "report/stats/trend.h"
+#include "report/stats/weighted.h"
 
 /*
  * Two trends this unlikely together, in one given direction: 2.5 % by chance.
@@ -15,53 +16,11 @@
 #define TWO_TRENDS_P 0.02
 #define FEWEST_FOR_TREND 3
 
-/* The values of one side of a test, and the sums of their units. */
-struct taken {
-	double *values_j;
-	size_t n;
-	struct leap_unit sum;
-};
-
-static void add_unit(struct taken *taken, const struct leap_unit *unit)
+static void take_all(const struct leap_summary_row *row,
+		     struct leap_values *values)
 {
-	taken->values_j[taken->n] += unit->energy_j;
-	taken->sum.energy_err_j += unit->energy_err_j;
-	taken->sum.gain_err_j += unit->gain_err_j;
-	taken->sum.flags |= unit->flags;
-}
-
-static void take_all(const struct leap_summary_row *row, struct taken *taken)
-{
-	for (; taken->n < row->n; taken->n++)
-		add_unit(taken, &row->units[taken->n]);
-}
-
-/* In a run of one iteration the units are calipers, which must be summed. */
-static void take_iteration(const struct leap_summary_row *row, size_t *at,
-			   struct taken *taken)
-{
-	uint32_t iteration = row->units[*at].iteration;
-
-	for (; *at < row->n && row->units[*at].iteration == iteration; ++*at)
-		add_unit(taken, &row->units[*at]);
-	taken->n++;
-}
-
-static void take_pairs(const struct leap_summary_row *a,
-		       const struct leap_summary_row *b, struct taken *of_a,
-		       struct taken *of_b)
-{
-	for (size_t i = 0, k = 0; i < a->n && k < b->n;) {
-		if (!a->units[i].iteration ||
-		    a->units[i].iteration < b->units[k].iteration) {
-			i++;
-		} else if (a->units[i].iteration > b->units[k].iteration) {
-			k++;
-		} else {
-			take_iteration(a, &i, of_a);
-			take_iteration(b, &k, of_b);
-		}
-	}
+	for (size_t i = 0; i < row->n; i++)
+		leap_values_add(values, &row->units[i], false);
 }
 
 static bool has_iterations(const struct leap_summary_row *row)
@@ -89,13 +48,13 @@ static bool take_turns(const struct leap_summary_row *a,
  * Welch's.
  */
 static void pair_turns(struct leap_difference *difference,
-		       const struct taken *a, const struct taken *b)
+		       struct leap_sourced a, struct leap_sourced b)
 {
-	struct leap_means means =
-		leap_paired(a->values_j, b->values_j, a->n).means;
+	struct leap_means means = leap_sourced_test(a, b, true).means;
+	size_t n = b.values->n;
 
-	means.drift_b += fabs(leap_trend_of(b->values_j, b->n).rise) /
-			 ((double)b->n - 1);
+	means.drift_b +=
+		fabs(leap_trend_of(b.values->at, n).rise) / ((double)n - 1);
 	difference->means = means;
 }
 
@@ -103,137 +62,186 @@ static void pair_turns(struct leap_difference *difference,
  * Returns whether the sides ran one after the other, and both slope the way
  * that would make their difference.
  */
-static bool slope_alike(const struct leap_contrast *row, const struct taken *a,
-			const struct taken *b)
+static bool slope_alike(const struct leap_contrast *row,
+			const struct leap_values *a,
+			const struct leap_values *b)
 {
 	const struct leap_unit *units_a = row->a.row->units;
 	const struct leap_unit *units_b = row->b.row->units;
-	double step_j = row->b.mean_j - row->a.mean_j;
+	double step = row->b.value - row->a.value;
 	struct leap_trend of_a;
 	struct leap_trend of_b;
 
 	if (a->n < FEWEST_FOR_TREND || b->n < FEWEST_FOR_TREND)
 		return false;
 	if (units_b[b->n - 1].begin_s < units_a->begin_s)
-		step_j = -step_j;
+		step = -step;
 	else if (!(units_a[a->n - 1].begin_s < units_b->begin_s))
 		return false;
-	of_a = leap_trend_of(a->values_j, a->n);
-	of_b = leap_trend_of(b->values_j, b->n);
+	of_a = leap_trend_of(a->at, a->n);
+	of_b = leap_trend_of(b->at, b->n);
 	/* A slope far too gentle to bridge the step does not explain it. */
-	return of_a.rise * step_j > 0 && of_b.rise * step_j > 0 &&
-	       fabs(of_a.rise + of_b.rise) > fabs(step_j) / 2 &&
+	return of_a.rise * step > 0 && of_b.rise * step > 0 &&
+	       fabs(of_a.rise + of_b.rise) > fabs(step) / 2 &&
 	       of_a.p_value * of_b.p_value < TWO_TRENDS_P;
 }
 
-static struct leap_ratio_side side_of(const struct leap_results *run,
-				      const struct leap_side *side,
-				      const struct taken *taken)
+/* Returns whether the weights are alike, and then writes each quotient. */
+static bool own_quotients(const struct leap_values *values, double *quotients)
 {
-	double n = (double)taken->n;
+	if (!values->weights || !leap_weights_alike(values->weights, values->n))
+		return false;
+	for (size_t i = 0; i < values->n; i++)
+		quotients[i] = values->at[i] / values->weights[i];
+	return true;
+}
 
-	return (struct leap_ratio_side){ run, side->row,
-					 fdim(taken->sum.energy_err_j / n,
-					      side->row->mean_noise_err_j),
-					 taken->sum.gain_err_j / n };
+/*
+ * Where durations or batches are alike, a reader checks the result with a t
+ * test of each iteration's own watts or joules for each unit. That is then the
+ * plain test. Returns it, or one with no p-value. `scratch` has room for both
+ * sides, whose values must not have been ended.
+ */
+static struct leap_difference test_quotients(const struct leap_values *a,
+					     const struct leap_values *b,
+					     bool paired, double *scratch)
+{
+	if (!own_quotients(a, scratch) || !own_quotients(b, scratch + a->n))
+		return (struct leap_difference){ .p_value = NAN };
+	return paired ? leap_paired(scratch, scratch + a->n, a->n) :
+			leap_welch(scratch, a->n, scratch + a->n, b->n);
+}
+
+static void describe(struct leap_side *side, const struct leap_values *values,
+		     double value)
+{
+	const struct leap_formula of = values->formula;
+	bool gross = of.amount == LEAP_JOULES && !of.net && !values->weights;
+	double n = values->n ? (double)values->n : NAN;
+
+	side->n = values->n;
+	side->value = value;
+	side->mean_j = gross ? value : values->energy_j / n;
+	side->work = values->work / n;
 }
 
 static void test(const struct leap_comparison *comparison,
-		 struct leap_contrast *row, const struct taken *a,
-		 const struct taken *b)
+		 struct leap_contrast *row, struct leap_values *a,
+		 struct leap_values *b, double *scratch)
 {
-	const struct leap_ratio_side side_a =
-		side_of(&comparison->a, &row->a, a);
-	const struct leap_ratio_side side_b =
-		side_of(&comparison->b, &row->b, b);
-	const struct leap_ratio_error error =
-		leap_ratio_error(&side_a, &side_b, (struct leap_ratio_of){ 0 });
+	const struct leap_sourced side_a = { &comparison->a, row->a.row, a };
+	const struct leap_sourced side_b = { &comparison->b, row->b.row, b };
+	const struct leap_difference plain =
+		test_quotients(a, b, row->paired, scratch);
 	struct leap_difference *difference = &row->difference;
 
-	*difference = row->paired ?
-			      leap_paired(a->values_j, b->values_j, a->n) :
-			      leap_welch(a->values_j, a->n, b->values_j, b->n);
-	row->a.n = a->n;
-	row->b.n = b->n;
-	row->a.value = row->a.mean_j = difference->means.a;
-	row->b.value = row->b.mean_j = difference->means.b;
-	row->own_gains = error.own_gains;
+	leap_values_end(a);
+	leap_values_end(b);
+	*difference = leap_sourced_test(side_a, side_b, row->paired);
+	describe(&row->a, a, difference->means.a);
+	describe(&row->b, b, difference->means.b);
 	if (comparison->by == LEAP_TWO_TAGS) {
 		row->slope_alike = slope_alike(row, a, b);
 		if (difference->correlated &&
 		    take_turns(row->a.row, row->b.row))
-			pair_turns(difference, a, b);
+			pair_turns(difference, side_a, side_b);
 	}
-	leap_difference_allow(difference, error.a, error.b);
+	row->own_gains = leap_sourced_allow(difference, side_a, side_b);
+	if (isnan(plain.p_value + difference->p_value))
+		return;
+	difference->t = plain.t;
+	difference->df = plain.df;
+	difference->p_value = plain.p_value;
 }
 
 /* Returns why the row can have no verdict, whatever its p-value is. */
 static enum leap_reason find_bar(const struct leap_contrast *row,
-				 const struct taken *lower)
+				 const struct leap_values *a,
+				 const struct leap_values *b)
 {
-	if (!row->a.n || !row->b.n)
+	enum leap_reason flagged = leap_reason_of_flags(
+		leap_values_grave_flags(a) | leap_values_grave_flags(b));
+
+	if (!a->n || !b->n)
 		return row->paired ? LEAP_REASON_NO_PAIRS :
 				     LEAP_REASON_NO_VALUES;
-	if (leap_reason_of_flags(row->flags))
-		return leap_reason_of_flags(row->flags);
-	if (row->a.n < 2 || row->b.n < 2)
+	if (flagged)
+		return flagged;
+	if (!(a->df > 0 && b->df > 0))
 		return LEAP_REASON_ONE_VALUE;
-	if (lower->sum.flags & LEAP_FLAG_CLIPPED)
+	if ((row->a.value < row->b.value ? a : b)->flags & LEAP_FLAG_CLIPPED)
 		return LEAP_REASON_CLIPPED;
 	return isnan(row->difference.p_value) ? LEAP_REASON_CONSTANT :
 						LEAP_NO_REASON;
 }
 
+static void vet(struct leap_contrast *row, const struct leap_values *a,
+		const struct leap_values *b)
+{
+	row->flags = a->flags | b->flags |
+		     (row->difference.correlated ? LEAP_FLAG_CORRELATED : 0);
+	/* With nothing left, the flags say why, and never "ok". */
+	if (!a->n || !b->n)
+		row->flags |=
+			row->a.row->left_out_flags | row->b.row->left_out_flags;
+	row->reason = find_bar(row, a, b);
+	if (row->reason)
+		row->difference.p_widened = NAN;
+	if (leap_reason_voids_interval(row->reason) ||
+	    isnan(row->difference.p_value) ||
+	    (row->reason == LEAP_REASON_SHORT &&
+	     (leap_summary_too_slow(row->a.row) ||
+	      leap_summary_too_slow(row->b.row))))
+		row->difference.ratio_low = row->difference.ratio_high = NAN;
+}
+
 int leap_comparison_add(struct leap_comparison *comparison, struct leap_side a,
 			struct leap_side b, const char *rail)
 {
+	const struct leap_formula of = leap_formula_of(comparison->asked.of);
 	struct leap_contrast row = { .a = a, .b = b, .rail = rail };
-	double *values_j = calloc(a.row->n + b.row->n + 1, sizeof(*values_j));
-	struct taken of_a = { .values_j = values_j };
-	struct taken of_b = { 0 };
+	double *scratch = calloc(a.row->n + b.row->n + 1, sizeof(*scratch));
+	struct leap_values of_a = { 0 };
+	struct leap_values of_b = { 0 };
+	int ret = -ENOMEM;
 
-	if (!values_j)
-		return -ENOMEM;
-	of_b.values_j = values_j + a.row->n;
 	row.paired = comparison->by == LEAP_TWO_COMMANDS &&
 		     (has_iterations(a.row) || has_iterations(b.row));
-	if (row.paired) {
-		take_pairs(a.row, b.row, &of_a, &of_b);
-	} else {
-		take_all(a.row, &of_a);
-		take_all(b.row, &of_b);
+	if (scratch &&
+	    !leap_values_begin(&of_a, of, comparison->a.report, a.row->n) &&
+	    !leap_values_begin(&of_b, of, comparison->b.report, b.row->n)) {
+		if (row.paired) {
+			leap_values_add_pairs(&of_a, a.row->units, a.row->n,
+					      &of_b, b.row->units, b.row->n);
+		} else {
+			take_all(a.row, &of_a);
+			take_all(b.row, &of_b);
+		}
+		test(comparison, &row, &of_a, &of_b, scratch);
+		vet(&row, &of_a, &of_b);
+		ret = LEAP_PUSH(comparison->rows, row);
 	}
-	test(comparison, &row, &of_a, &of_b);
-	row.flags = of_a.sum.flags | of_b.sum.flags |
-		    (row.difference.correlated ? LEAP_FLAG_CORRELATED : 0);
-	/* With nothing left, the flags say why, and never "ok". */
-	if (!row.a.n || !row.b.n)
-		row.flags |= a.row->left_out_flags | b.row->left_out_flags;
-	row.reason =
-		find_bar(&row, row.a.mean_j < row.b.mean_j ? &of_a : &of_b);
-	if (row.reason)
-		row.difference.p_widened = NAN;
-	if (leap_reason_voids_interval(row.reason) ||
-	    isnan(row.difference.p_value) ||
-	    (row.reason == LEAP_REASON_SHORT &&
-	     (leap_summary_too_slow(a.row) || leap_summary_too_slow(b.row))))
-		row.difference.ratio_low = row.difference.ratio_high = NAN;
-	free(values_j);
-	return LEAP_PUSH(comparison->rows, row);
+	leap_values_free(&of_a);
+	leap_values_free(&of_b);
+	free(scratch);
+	return ret;
 }
 
 /* Names the largest of the things that keep a tested row from a verdict. */
 static enum leap_reason find_reason(const struct leap_contrast *row)
 {
 	const struct leap_means *m = &row->difference.means;
-	double noise_j = leap_t95(m->df) * sqrt(m->var_residual);
-	double drift_j = m->drift_a + m->drift_b;
+	double noise = leap_t95(m->df) * sqrt(m->var_residual);
+	double drift = m->drift_a + m->drift_b;
 
 	if (row->difference.p_widened < LEAP_SIGNIFICANCE)
 		return LEAP_REASON_MANY_TESTS;
-	if (m->err_a + m->err_b > fmax(noise_j / 2, drift_j))
+	if (leap_means_lasting_half(m, 1) >
+	    fmax(fmax(noise, drift), m->err_a + m->err_b))
+		return LEAP_REASON_BASELINE;
+	if (m->err_a + m->err_b > fmax(noise / 2, drift))
 		return row->own_gains ? LEAP_REASON_SENSORS : LEAP_REASON_ERROR;
-	if (drift_j > noise_j / 2)
+	if (drift > noise / 2)
 		return LEAP_REASON_DRIFT;
 	return row->difference.correlated ? LEAP_REASON_CORRELATED :
 					    LEAP_REASON_NOISE;
@@ -259,8 +267,8 @@ static int decide_rail(struct leap_comparison *comparison, const char *rail,
 		row->p_rail = *p++;
 		tests += isnan(row->p_rail) ? 0 : 1;
 		if (row->p_rail < LEAP_SIGNIFICANCE)
-			row->verdict =
-				row->difference.t < 0 ? LEAP_LESS : LEAP_MORE;
+			row->verdict = row->b.value < row->a.value ? LEAP_LESS :
+								     LEAP_MORE;
 		else if (!row->reason)
 			row->reason = find_reason(row);
 	}

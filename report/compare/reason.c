@@ -37,6 +37,12 @@ const struct leap_reason_text leap_reasons[LEAP_REASON_COUNT] = {
 		"the measurement's own error could explain the difference, and "
 		"more runs do not shrink it; use longer calipers or a better "
 		"sensor" },
+	[LEAP_REASON_BASELINE] = { "baseline",
+		"the idle power is too uncertain, and more runs do not change "
+		"that; use a longer --idle, and stop other programs" },
+	[LEAP_REASON_BETWEEN_RUNS] = { "between-runs",
+		"the limit is within what runs differ by; give more baselines or "
+		"more iterations, or measure old and new in one leap bench" },
 	[LEAP_REASON_DRIFT] = { "drift",
 		"the values drift, as from heat; add --warmup or --cooldown, and "
 		"compare commands with leap bench" },

@@ -8,11 +8,6 @@
 #include "report/energy/ranges.h"
 #include "report/stats/stats.h"
 
-/*
- * The interval comes from the means of this many batches, since they are much
- * less correlated than single samples.
- */
-#define BATCHES 10
 /* A smaller difference is not worth a warning, however certain. */
 #define NOTABLE_SHARE 0.01
 
@@ -91,18 +86,19 @@ static double ranges_err_j(const struct leap_report *report,
 static struct leap_stats level_of(const struct leap_report *report,
 				  const struct leap_region *region, size_t rail)
 {
-	double step_s = (region->end_axis_s - region->begin_axis_s) / BATCHES;
+	double step_s =
+		(region->end_axis_s - region->begin_axis_s) / LEAP_IDLE_BATCHES;
 	struct leap_reading readings[LEAP_MAX_SERIES];
-	double means_w[BATCHES];
+	double means_w[LEAP_IDLE_BATCHES];
 	struct leap_stats level;
 
-	for (int i = 0; i < BATCHES; i++) {
+	for (int i = 0; i < LEAP_IDLE_BATCHES; i++) {
 		double begin_s = region->begin_axis_s + i * step_s;
 
 		leap_report_window(report, begin_s, begin_s + step_s, readings);
 		means_w[i] = readings[rail].mean_w;
 	}
-	level = leap_stats_of(means_w, BATCHES);
+	level = leap_stats_of(means_w, LEAP_IDLE_BATCHES);
 	level.ci_half +=
 		unseen_err_j(report, region, rail) / region->duration_s;
 	return level;

@@ -32,17 +32,66 @@ double leap_means_bound(const struct leap_means *m, double r)
 	return m->drift_b + m->err_b + fabs(r) * (m->drift_a + m->err_a);
 }
 
-/* Returns whether the test accepts b - r a = 0. */
+/* Returns the degrees of freedom of a sum of variances, by Satterthwaite. */
+static double df_of_sum(double var_a, double df_a, double var_b, double df_b)
+{
+	double sum = var_a + var_b;
+
+	if (sum == 0)
+		return df_a + df_b;
+	return 1 / (pow(var_a / sum, 2) / df_a + pow(var_b / sum, 2) / df_b);
+}
+
+static double lasting_variance(const struct leap_lasting *lasting, double r)
+{
+	return fabs(lasting->var_b - 2 * r * lasting->covariance +
+		    r * r * lasting->var_a);
+}
+
+double leap_means_lasting_half(const struct leap_means *m, double r)
+{
+	double variance = lasting_variance(&m->lasting, r);
+
+	return variance > 0 ? leap_t95(m->lasting.df) * sqrt(variance) : 0;
+}
+
+/* A standard error, with its degrees of freedom. */
+struct noise {
+	double error;
+	double df;
+};
+
+/* Returns the scatter's standard error together with a lasting variance. */
+static struct noise join(const struct leap_means *m, double error,
+			 double lasting)
+{
+	if (lasting == 0)
+		return (struct noise){ error, m->df };
+	return (struct noise){ sqrt(error * error + lasting),
+			       df_of_sum(error * error, m->df, lasting,
+					 m->lasting.df) };
+}
+
+/* Returns all the random error of b - r a. */
+static struct noise noise_at(const struct leap_means *m, double r)
+{
+	return join(m, leap_means_error(m, r),
+		    lasting_variance(&m->lasting, r));
+}
+
+/* Returns whether the test accepts b - r a = 0. `t95` is that of m->df. */
 static bool accepts(const struct leap_means *m, double t95, double r)
 {
 	double distance = fabs(m->b - r * m->a);
-	double error = leap_means_error(m, r);
+	struct noise noise = noise_at(m, r);
+	double half =
+		(noise.df == m->df ? t95 : leap_t95(noise.df)) * noise.error;
 	double bound = leap_means_bound(m, r);
 
-	if (distance <= fmax(t95 * error, bound))
+	if (distance <= fmax(half, bound))
 		return true;
-	return distance <= t95 * error + bound &&
-	       leap_bounded_p(distance, error, m->df, bound) >=
+	return distance <= half + bound &&
+	       leap_bounded_p(distance, noise.error, noise.df, bound) >=
 		       LEAP_SIGNIFICANCE;
 }
 
@@ -54,10 +103,10 @@ static double find_end(const struct leap_means *m, double t95, double sign)
 {
 	double ratio = pivot_of(m);
 	double inside = 0;
-	double outside = sign *
-			 (t95 * leap_means_error(m, ratio) +
-			  leap_means_bound(m, ratio)) /
-			 fabs(m->a);
+	double outside =
+		sign *
+		(t95 * noise_at(m, ratio).error + leap_means_bound(m, ratio)) /
+		fabs(m->a);
 
 	for (int i = 0; outside != 0 && accepts(m, t95, ratio + outside); i++) {
 		if (i == MOST_DOUBLINGS)
@@ -80,6 +129,8 @@ void leap_difference_allow(struct leap_difference *difference, double err_a,
 			   double err_b)
 {
 	struct leap_means *m = &difference->means;
+	struct noise of_a = join(m, sqrt(m->var_a), m->lasting.var_a);
+	struct noise apart = noise_at(m, 1);
 	double t95 = leap_t95(m->df);
 
 	m->err_a = err_a;
@@ -87,12 +138,12 @@ void leap_difference_allow(struct leap_difference *difference, double err_a,
 	difference->p_widened =
 		isnan(difference->p_value) ?
 			NAN :
-			leap_bounded_p(m->b - m->a, leap_means_error(m, 1),
-				       m->df, leap_means_bound(m, 1));
+			leap_bounded_p(m->b - m->a, apart.error, apart.df,
+				       leap_means_bound(m, 1));
 	difference->ratio_low = difference->ratio_high = NAN;
 	if (isnan(m->var_residual + t95 + err_b) ||
 	    !(fabs(m->a) >
-	      leap_bounded_half(sqrt(m->var_a), m->df, m->drift_a + err_a)))
+	      leap_bounded_half(of_a.error, of_a.df, m->drift_a + err_a)))
 		return;
 	difference->ratio_low = find_end(m, t95, -1);
 	difference->ratio_high = find_end(m, t95, 1);
@@ -121,23 +172,13 @@ static struct leap_difference test(const struct leap_means *m, double variance,
 	return result;
 }
 
-/* Returns the degrees of freedom of a sum of variances, by Satterthwaite. */
-static double df_of_sum(double var_a, double df_a, double var_b, double df_b)
+static struct leap_difference welch(struct leap_sampled a,
+				    struct leap_sampled b)
 {
-	double sum = var_a + var_b;
-
-	if (sum == 0)
-		return df_a + df_b;
-	return 1 / (pow(var_a / sum, 2) / df_a + pow(var_b / sum, 2) / df_b);
-}
-
-struct leap_difference leap_welch(const double *a, size_t n_a, const double *b,
-				  size_t n_b)
-{
-	struct leap_stats of_a = leap_stats_of_series(a, n_a);
-	struct leap_stats of_b = leap_stats_of_series(b, n_b);
-	double plain_a = of_a.sd * of_a.sd / (double)n_a;
-	double plain_b = of_b.sd * of_b.sd / (double)n_b;
+	struct leap_stats of_a = leap_stats_within(a.at, a.n, a.df);
+	struct leap_stats of_b = leap_stats_within(b.at, b.n, b.df);
+	double plain_a = of_a.sd * of_a.sd / (double)a.n;
+	double plain_b = of_b.sd * of_b.sd / (double)b.n;
 	double var_b = plain_b * of_b.order.inflation;
 	struct leap_means m = {
 		.a = of_a.mean,
@@ -150,19 +191,19 @@ struct leap_difference leap_welch(const double *a, size_t n_a, const double *b,
 	m.covariance = -pivot_of(&m) * m.var_a;
 	m.var_residual = var_b + pow(pivot_of(&m), 2) * m.var_a;
 	m.df = df_of_sum(m.var_a, of_a.order.df, var_b, of_b.order.df);
-	return test(
-		&m, plain_a + plain_b,
-		df_of_sum(plain_a, (double)n_a - 1, plain_b, (double)n_b - 1),
-		of_a.order.correlated || of_b.order.correlated);
+	return test(&m, plain_a + plain_b,
+		    df_of_sum(plain_a, a.df, plain_b, b.df),
+		    of_a.order.correlated || of_b.order.correlated);
 }
 
-struct leap_difference leap_paired(const double *a, const double *b, size_t n)
+static struct leap_difference pair(const double *a, const double *b, size_t n,
+				   double df)
 {
 	struct leap_means m = { .a = leap_stats_of(a, n).mean,
 				.b = leap_stats_of(b, n).mean };
 	struct leap_sequence order =
 		leap_sequence_of_pairs(a, b, pivot_of(&m), n);
-	double weight = n > 1 ? 1 / ((double)n * ((double)n - 1)) : NAN;
+	double weight = df > 0 ? 1 / ((double)n * ((double)n - 1)) : NAN;
 	double variance = 0;
 
 	for (size_t i = 0; i < n; i++) {
@@ -176,9 +217,27 @@ struct leap_difference leap_paired(const double *a, const double *b, size_t n)
 		m.var_residual +=
 			weight * order.inflation * residual * residual;
 	}
-	m.df = order.df;
+	m.df = fmin(order.df, df);
 	m.drift_b = order.drift;
-	return test(&m, variance, (double)n - 1, order.correlated);
+	return test(&m, variance, df, order.correlated);
+}
+
+struct leap_difference leap_difference_of(struct leap_sampled a,
+					  struct leap_sampled b, bool paired)
+{
+	return paired ? pair(a.at, b.at, a.n, fmin(a.df, b.df)) : welch(a, b);
+}
+
+struct leap_difference leap_welch(const double *a, size_t n_a, const double *b,
+				  size_t n_b)
+{
+	return welch((struct leap_sampled){ a, n_a, (double)n_a - 1 },
+		     (struct leap_sampled){ b, n_b, (double)n_b - 1 });
+}
+
+struct leap_difference leap_paired(const double *a, const double *b, size_t n)
+{
+	return pair(a, b, n, (double)n - 1);
 }
 
 int leap_holm(const double *p, double *adjusted, size_t n)

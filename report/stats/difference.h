@@ -8,6 +8,17 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/*
+ * A random error of two means that repeating does not shrink, such as that of
+ * an idle baseline. A zeroed one is none.
+ */
+struct leap_lasting {
+	double var_a;
+	double var_b;
+	double covariance;
+	double df;
+};
+
 /* Two means, and how uncertain they are. Variances allow for correlation. */
 struct leap_means {
 	double a;
@@ -21,10 +32,14 @@ struct leap_means {
 	double drift_b;
 	double err_a;
 	double err_b;
+	struct leap_lasting lasting;
 };
 
-/* Returns the standard error of b - r a. */
+/* Returns the standard error of b - r a that comes from the values' scatter. */
 double leap_means_error(const struct leap_means *m, double r);
+
+/* Returns half the 95 % interval of b - r a from the lasting error alone. */
+double leap_means_lasting_half(const struct leap_means *m, double r);
 
 /* Returns the bound on what drift and errors add to b - r a. */
 double leap_means_bound(const struct leap_means *m, double r);
@@ -61,9 +76,20 @@ struct leap_difference leap_welch(const double *a, size_t n_a, const double *b,
 /* Returns the result of a paired test, in which a[i] and b[i] are a pair. */
 struct leap_difference leap_paired(const double *a, const double *b, size_t n);
 
+/* Values with at most `df` degrees of freedom, such as leap_weigh() makes. */
+struct leap_sampled {
+	const double *at;
+	size_t n;
+	double df;
+};
+
+/* Works like leap_paired() or leap_welch(), for such values. */
+struct leap_difference leap_difference_of(struct leap_sampled a,
+					  struct leap_sampled b, bool paired);
+
 /*
  * Widens the interval, and raises `p_widened`, to allow for each mean being off
- * by as much as its error.
+ * by as much as its error, and for `means.lasting`.
  */
 void leap_difference_allow(struct leap_difference *difference, double err_a,
 			   double err_b);

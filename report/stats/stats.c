@@ -84,16 +84,26 @@ double leap_standard_error(const struct leap_stats *stats)
 	return stats->sd * sqrt(stats->order.inflation / (double)stats->n);
 }
 
-struct leap_stats leap_stats_of_series(const double *values, size_t n)
+struct leap_stats leap_stats_within(const double *values, size_t n, double df)
 {
 	struct leap_stats stats = leap_stats_of(values, n);
 
 	stats.order = leap_sequence_of(values, n);
-	if (stats.order.correlated)
+	if (n < 2 || (!stats.order.correlated && df >= stats.order.df))
+		return stats;
+	stats.order.df = fmin(stats.order.df, df);
+	if (!(df > 0))
+		stats.sd = stats.ci_half = NAN;
+	else if (!isnan(stats.sd))
 		stats.ci_half =
 			leap_bounded_half(leap_standard_error(&stats),
 					  stats.order.df, stats.order.drift);
 	return stats;
+}
+
+struct leap_stats leap_stats_of_series(const double *values, size_t n)
+{
+	return leap_stats_within(values, n, (double)n - 1);
 }
 
 double leap_runs_needed(double sd, double half_width)

@@ -30,6 +30,12 @@ struct leap_stats leap_stats_of(const double *values, size_t n);
  */
 struct leap_stats leap_stats_of_series(const double *values, size_t n);
 
+/*
+ * Does the same for values that have at most `df` degrees of freedom, as those
+ * of leap_weigh() do. With none, there is no interval.
+ */
+struct leap_stats leap_stats_within(const double *values, size_t n, double df);
+
 /* Returns the standard error of the mean, which allows for any correlation. */
 double leap_standard_error(const struct leap_stats *stats);
 

@@ -34,6 +34,8 @@ static const char *const summary_columns[] = {
 	"net_j",      "net_ci_low_j", "net_ci_high_j",
 	"j_per_work", "edp_js",	      "runs_needed",
 	"err_j",      "mean_c",	      "mean_a",
+	"per_work_ci_low_j", "per_work_ci_high_j", "per_work_err_j",
+	"net_j_per_work", "net_per_work_ci_low_j", "net_per_work_ci_high_j",
 	LEAP_FACT_COLUMNS,
 };
 /* clang-format on */
@@ -197,6 +199,20 @@ void leap_tidy_regions(struct leap_table *table,
 	}
 }
 
+static void put_per_work(struct leap_table *table,
+			 const struct leap_summary_row *row)
+{
+	const struct leap_estimate *gross = &row->per_work;
+	const struct leap_estimate *net = &row->net_per_work;
+
+	leap_table_number(table, gross->value - gross->ci_half);
+	leap_table_number(table, gross->value + gross->ci_half);
+	leap_table_number(table, gross->err);
+	leap_table_number(table, net->value);
+	leap_table_number(table, net->value - net->ci_half);
+	leap_table_number(table, net->value + net->ci_half);
+}
+
 int leap_tidy_summary(struct leap_table *table,
 		      const struct leap_study_columns *study,
 		      const struct leap_report *report,
@@ -232,13 +248,14 @@ int leap_tidy_summary(struct leap_table *table,
 		leap_table_number(table, row->net_j);
 		leap_table_number(table, row->net_j - row->net_ci_half_j);
 		leap_table_number(table, row->net_j + row->net_ci_half_j);
-		leap_table_number(table, row->j_per_work);
+		leap_table_number(table, row->per_work.value);
 		leap_table_number(table, row->edp_js);
 		leap_table_number(table,
 				  leap_summary_runs_needed(summary, row));
 		leap_table_number(table, row->mean_err_j);
 		leap_table_number(table, row->mean_c);
 		leap_table_number(table, row->mean_a);
+		put_per_work(table, row);
 		ret = leap_study_put_row(table, study, row, facts);
 	}
 	free(facts);

@@ -106,13 +106,32 @@ static void put_rail_line(FILE *out, const char *rail, int rail_width,
 	fputc('\n', out);
 }
 
+static void put_per_work(FILE *out, const struct leap_summary_row *row)
+{
+	const struct leap_estimate *gross = &row->per_work;
+	const struct leap_estimate *net = &row->net_per_work;
+
+	if (isnan(gross->value))
+		return;
+	fprintf(out, "  for each unit of work: %s J, error %s",
+		leap_digits(gross->value, 6).text, plus_minus(gross->err).text);
+	if (isfinite(gross->ci_half))
+		fprintf(out, ", 95%% interval %s",
+			plus_minus(gross->ci_half).text);
+	if (!isnan(net->value))
+		fprintf(out, "; net %s J%s%s", leap_digits(net->value, 6).text,
+			isfinite(net->ci_half) ? " " : "",
+			plus_minus(net->ci_half).text);
+	fputc('\n', out);
+}
+
 static void put_details(FILE *out, const struct leap_report *report,
 			const struct leap_summary *summary,
 			const struct leap_summary_row *row)
 {
 	double needed = leap_summary_runs_needed(summary, row);
 
-	if ((row->n < 2 && isnan(row->j_per_work)) ||
+	if ((row->n < 2 && isnan(row->per_work.value)) ||
 	    !strcmp(row->tag, LEAP_TAG_IDLE))
 		return;
 	leap_print(
@@ -122,14 +141,15 @@ static void put_details(FILE *out, const struct leap_report *report,
 		leap_digits(row->sd_j, 3).text,
 		leap_six_digits(row->median_j).text,
 		leap_digits(row->edp_js, 6).text);
-	if (!isnan(row->j_per_work))
+	if (!isnan(row->per_work.value))
 		fprintf(out, ", %s J a unit of work",
-			leap_digits(row->j_per_work, 6).text);
+			leap_digits(row->per_work.value, 6).text);
 	if (needed > (double)row->n)
 		fprintf(out, "; +-%s %% needs n = %s",
 			leap_digits(100 * summary->precision, 3).text,
 			leap_digits(needed, 9).text);
 	fputc('\n', out);
+	put_per_work(out, row);
 }
 
 static bool has_any_power(const struct leap_report *report)

@@ -80,37 +80,27 @@ int leap_variable_find(const struct leap_report *report, const char *name,
 			 leap_hint(name, known, hinted).text);
 }
 
-/* One unit's share of a ratio of two sums. A plain mean has weights of 1. */
-struct term {
-	double amount;
-	double weight;
-	double err;
-	double idle_half;
-};
-
-static struct term term_of(const struct leap_summary_row *row,
-			   const struct leap_unit *unit,
-			   const struct leap_variable *variable)
+struct leap_formula leap_formula_of(enum leap_of of)
 {
-	enum leap_of of = variable->of;
-	bool per_work = of == LEAP_OF_PER_WORK || of == LEAP_OF_NET_PER_WORK;
-	double weight = per_work ? unit->work : 1;
-	const double *facts;
+	static const struct leap_formula formulas[] = {
+		[LEAP_OF_NET] = { .net = true },
+		[LEAP_OF_TIME] = { .amount = LEAP_SECONDS },
+		[LEAP_OF_POWER] = { .per = LEAP_PER_SECOND },
+		[LEAP_OF_PER_WORK] = { .per = LEAP_PER_WORK },
+		[LEAP_OF_NET_PER_WORK] = { .per = LEAP_PER_WORK, .net = true },
+		[LEAP_OF_FACT] = { .amount = LEAP_FACTS },
+	};
 
-	if (of == LEAP_OF_NET || of == LEAP_OF_NET_PER_WORK)
-		return (struct term){ unit->energy_j - unit->idle_j, weight,
-				      unit->energy_err_j, unit->idle_half_j };
-	if (of == LEAP_OF_TIME)
-		return (struct term){ unit->duration_s, 1, 0, 0 };
-	if (of == LEAP_OF_POWER)
-		return (struct term){ unit->mean_w_by_s, unit->duration_s,
-				      unit->energy_err_j, 0 };
-	if (of != LEAP_OF_FACT)
-		return (struct term){ unit->energy_j, weight,
-				      unit->energy_err_j, 0 };
-	facts = leap_study_facts(&row->walk.report->study, row->command,
-				 unit->iteration, 0);
-	return (struct term){ facts ? facts[variable->index] : NAN, 1, 0, 0 };
+	return formulas[of];
+}
+
+static double fact_of(const struct leap_summary_row *row,
+		      const struct leap_unit *unit, size_t index)
+{
+	const double *facts = leap_study_facts(
+		&row->walk.report->study, row->command, unit->iteration, 0);
+
+	return facts ? facts[index] : NAN;
 }
 
 static struct leap_estimate of_parameter(const struct leap_summary_row *row,
@@ -130,44 +120,25 @@ int leap_estimate(const struct leap_summary_row *row,
 		  struct leap_estimate *estimate)
 {
 	struct leap_units walk = row->walk;
-	struct term sum = { 0 };
-	struct leap_stats stats;
+	struct leap_values values;
 	struct leap_unit unit;
-	double *amounts;
-	double *weights;
-	double ratio;
-	size_t n = 0;
+	int ret;
 
 	if (variable->of == LEAP_OF_PARAMETER) {
 		*estimate = of_parameter(row, variable->name);
 		return 0;
 	}
-	amounts = calloc(2 * row->n + 1, sizeof(*amounts));
-	if (!amounts)
-		return -ENOMEM;
-	weights = amounts + row->n;
-	while (n < row->n && leap_units_next(&walk, row->rail, 1, &unit)) {
-		struct term term = term_of(row, &unit, variable);
-
-		if (unit.flags & LEAP_FLAGS_LEFT_OUT ||
-		    (variable->of == LEAP_OF_FACT && isnan(term.amount)))
-			continue;
-		sum.amount += amounts[n] = term.amount;
-		sum.weight += weights[n++] = term.weight;
-		sum.err += term.err;
-		sum.idle_half += term.idle_half;
+	ret = leap_values_begin(&values, leap_formula_of(variable->of),
+				walk.report, row->n);
+	while (!ret && values.n < row->n &&
+	       leap_units_next(&walk, row->rail, 1, &unit)) {
+		if (variable->of == LEAP_OF_FACT)
+			unit.fact = fact_of(row, &unit, variable->index);
+		if (!(unit.flags & LEAP_FLAGS_LEFT_OUT) && !isnan(unit.fact))
+			leap_values_add(&values, &unit, false);
 	}
-	sum.weight = sum.weight > 0 ? sum.weight : NAN;
-	ratio = sum.amount / sum.weight;
-	/* The ratio scatters as these values do, to first order. */
-	for (size_t i = 0; i < n; i++)
-		amounts[i] = ratio + (amounts[i] - ratio * weights[i]) *
-					     (double)n / sum.weight;
-	stats = leap_stats_of_series(amounts, n);
-	free(amounts);
-	*estimate = (struct leap_estimate){
-		n, ratio, hypot(stats.ci_half, sum.idle_half / sum.weight),
-		sum.err / sum.weight, stats.order.correlated
-	};
-	return 0;
+	leap_values_end(&values);
+	*estimate = leap_values_estimate(&values);
+	leap_values_free(&values);
+	return ret;
 }

@@ -34,22 +34,15 @@ struct leap_variable {
 /* Returns the variable of one of the kinds before LEAP_OF_FACT. */
 struct leap_variable leap_variable_of(enum leap_of of);
 
+/* Returns how a kind up to LEAP_OF_FACT is worked out. */
+struct leap_formula leap_formula_of(enum leap_of of);
+
 /*
  * Finds a variable by a name of leap_of_names, by its column in the tables, or
  * by a parameter's or metric's bare name. Returns 0, or -ENOENT with a hint.
  */
 int leap_variable_find(const struct leap_report *report, const char *name,
 		       struct leap_variable *variable, struct leap_diag *diag);
-
-/* An estimate. Whatever is unknown is NAN. */
-struct leap_estimate {
-	size_t n; /* the values that it rests on */
-	double value;
-	double ci_half; /* half the 95 % interval; 0 for a parameter */
-	/* The bound of the measurement's error; 0 if no sensor is involved. */
-	double err;
-	bool correlated; /* the interval was widened */
-};
 
 /*
  * Estimates the variable over the row's units that count. A parameter has a

@@ -56,7 +56,10 @@ static void add(struct leap_unit *unit, const struct leap_region *region,
 		(double)reading->scatter_err_j * reading->scatter_err_j;
 	unit->idle_j += idle->mean_w * region->duration_s;
 	unit->idle_half_j += idle->ci_half_w * region->duration_s;
+	unit->idle_ranges_j += idle->ranges_err_w * region->duration_s;
 	unit->duration_s += region->duration_s;
+	if (reading->flags & LEAP_FLAG_SHORT)
+		unit->short_s += region->duration_s;
 	unit->mean_w_by_s += reading->mean_w * region->duration_s;
 	unit->work += region->caliper->work;
 	unit->flags |= reading->flags;

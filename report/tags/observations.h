@@ -40,14 +40,18 @@ struct leap_unit {
 	/* The idle baseline over its time, and half that energy's interval. */
 	double idle_j;
 	double idle_half_j;
+	double idle_ranges_j; /* its error from `ranges_err_w` */
 	double begin_s; /* the start of its first caliper, on the axis */
 	double duration_s;
+	double short_s; /* the part of it in calipers that are flagged `short`
+			 */
 	double mean_w_by_s; /* mean power times duration, to weight a mean */
 	double work; /* NAN unless each caliper states it */
 	double coverage; /* the least of its calipers' */
+	double fact; /* 0, until a caller puts a figure of run.json here */
 	struct leap_unit_amps amps;
+	uint32_t session; /* as in struct leap_origin */
 	uint32_t iteration; /* 0 where it has none */
-	uint32_t session; /* from 0 */
 	unsigned int flags;
 };
 

@@ -8,9 +8,6 @@
 #include "base/minmax.h"
 #include "report/energy/curve.h"
 
-/* Noise's part of a bound is 3.1 standard deviations. This is twice that. */
-#define NOISE_SDS 6
-
 /*
  * Medians need every value in memory. Rails are done in batches of about this
  * many values.
@@ -31,12 +28,25 @@ static bool has_several_iterations(const struct leap_report *report)
 	return false;
 }
 
+enum {
+	NET,
+	PER_WORK,
+	NET_PER_WORK,
+	DERIVED
+};
+
+static const struct leap_formula formulas[DERIVED] = {
+	[NET] = { .net = true },
+	[PER_WORK] = { .per = LEAP_PER_WORK },
+	[NET_PER_WORK] = { .per = LEAP_PER_WORK, .net = true },
+};
+
 /* The sums of one row, while its units are being counted. */
 struct tally {
 	struct leap_unit sum;
 	double edp_js;
 	double *energies_j;
-	double *nets_j; /* NULL without a baseline */
+	struct leap_values derived[DERIVED]; /* empty if the run lacks one */
 	double *charges_c; /* NULL without a current */
 };
 
@@ -54,8 +64,9 @@ static void count_unit(struct leap_summary_row *row, struct tally *tally,
 	 */
 	if (!row->walk.by_iteration || !unit->iteration)
 		row->flags &= ~(unsigned int)LEAP_FLAG_OVERLAP;
-	if (tally->nets_j)
-		tally->nets_j[row->n] = unit->energy_j - unit->idle_j;
+	for (size_t i = 0; i < DERIVED; i++)
+		if (tally->derived[i].at)
+			leap_values_add(&tally->derived[i], unit, false);
 	if (tally->charges_c) {
 		tally->charges_c[row->n] = unit->amps.charge_c;
 		leap_unit_amps_add(&tally->sum.amps, &unit->amps, !row->n);
@@ -63,26 +74,10 @@ static void count_unit(struct leap_summary_row *row, struct tally *tally,
 	tally->energies_j[row->n++] = unit->energy_j;
 	tally->sum.energy_err_j += unit->energy_err_j;
 	tally->sum.gain_err_j += unit->gain_err_j;
-	tally->sum.scatter_err_j += unit->scatter_err_j;
-	tally->sum.scatter_squares += unit->scatter_squares;
-	tally->sum.idle_half_j += unit->idle_half_j;
 	tally->sum.duration_s += unit->duration_s;
 	tally->sum.mean_w_by_s += unit->mean_w_by_s;
 	tally->sum.work += unit->work;
 	tally->edp_js += unit->energy_j * unit->duration_s;
-}
-
-/*
- * Noise errs anew in each repetition, so the interval already covers it. Small
- * steps that repeat exactly look the same within a caliper, but then the values
- * scatter less than noise would make them.
- */
-static double noise_err(double scatter_err, double scatter_squares, double n,
-			double sd)
-{
-	double seen = NOISE_SDS * sd / sqrt(scatter_squares / n);
-
-	return seen > 0 ? fmin(seen, 1) * scatter_err / n : 0;
 }
 
 static void describe_amps(struct leap_summary_row *row,
@@ -103,23 +98,27 @@ static void describe_amps(struct leap_summary_row *row,
 	row->mean_c = stats.mean;
 	row->ci_half_c = stats.ci_half;
 	row->mean_err_c = sum->charge_err_c / n;
-	row->mean_noise_err_c = noise_err(sum->scatter_err_c,
-					  sum->scatter_squares, n, stats.sd);
 	row->mean_a = sum->mean_a_by_s / all_s;
 	row->mean_v = sum->mean_v_by_s / all_s;
 	row->min_a = sum->min_a;
 	row->peak_a = sum->peak_a;
 }
 
-static void describe(struct leap_summary_row *row, const struct tally *tally)
+static struct leap_estimate derive(struct leap_values *values)
+{
+	leap_values_end(values);
+	return leap_values_estimate(values);
+}
+
+static void describe(struct leap_summary_row *row, struct tally *tally)
 {
 	const struct leap_unit *sum = &tally->sum;
 	bool lacks_power =
 		leap_rail_lacks_power(row->walk.report->board, row->rail);
 	size_t energies = lacks_power ? 0 : row->n;
 	double n = row->n ? (double)row->n : NAN;
-	struct leap_stats stats =
-		leap_stats_of_series(tally->nets_j, tally->nets_j ? row->n : 0);
+	struct leap_estimate net = derive(&tally->derived[NET]);
+	struct leap_stats stats;
 
 	row->mean_err_j = sum->energy_err_j / n;
 	row->mean_gain_err_j = sum->gain_err_j / n;
@@ -127,58 +126,85 @@ static void describe(struct leap_summary_row *row, const struct tally *tally)
 	row->mean_w =
 		sum->duration_s > 0 ? sum->mean_w_by_s / sum->duration_s : NAN;
 	row->edp_js = tally->edp_js / n;
-	row->net_j = stats.mean;
-	/*
-	 * Every unit has the same baseline subtracted, so more units do not
-	 * shrink its uncertainty.
-	 */
-	row->net_ci_half_j = hypot(stats.ci_half, sum->idle_half_j / n);
-	row->flags |= stats.order.correlated ? LEAP_FLAG_CORRELATED : 0;
+	row->net_j = net.value;
+	row->net_ci_half_j = net.ci_half;
+	row->flags |= net.correlated ? LEAP_FLAG_CORRELATED : 0;
 	stats = leap_stats_of_series(tally->energies_j, energies);
 	row->flags |= stats.order.correlated ? LEAP_FLAG_CORRELATED : 0;
 	row->order = stats.order;
 	row->mean_j = stats.mean;
 	row->sd_j = stats.sd;
-	row->mean_noise_err_j = noise_err(sum->scatter_err_j,
-					  sum->scatter_squares, n, stats.sd);
 	row->ci_half_j = stats.ci_half;
-	row->j_per_work = sum->work > 0 ? stats.mean * n / sum->work : NAN;
+	row->mean_work = sum->work / n;
+	row->per_work = derive(&tally->derived[PER_WORK]);
+	row->j_per_work = row->per_work.value;
+	row->net_per_work = derive(&tally->derived[NET_PER_WORK]);
 	row->median_j =
 		energies ? gsl_stats_median(tally->energies_j, 1, energies) :
 			   NAN;
 	describe_amps(row, tally, lacks_power);
 }
 
+/* Makes room for those of the row's derived values that the run can give. */
+static int begin_derived(struct tally *tally,
+			 const struct leap_summary_row *row, bool has_work)
+{
+	const struct leap_report *report = row->walk.report;
+	bool has_idle = !isnan(report->idle[row->rail].mean_w);
+	int ret = 0;
+
+	for (size_t i = 0; i < DERIVED && !ret; i++)
+		if ((has_idle || !formulas[i].net) &&
+		    (has_work || formulas[i].per != LEAP_PER_WORK))
+			ret = leap_values_begin(&tally->derived[i], formulas[i],
+						report, row->calipers);
+	return ret;
+}
+
+bool leap_summary_states_work(const struct leap_summary_row *row)
+{
+	const struct leap_group *group = &row->walk.rest;
+
+	for (size_t i = 0; i < group->count; i++)
+		if (!isnan(group->members[i]->caliper->work))
+			return true;
+	return false;
+}
+
 /* Fills in the rows of `count` rails of one tag, in one walk. */
 static int fill_rows(struct leap_summary_row *rows, size_t count)
 {
 	struct leap_units walk = rows->walk;
-	const struct leap_idle *idle = &walk.report->idle[rows->rail];
-	double *values = calloc(3 * count, rows->calipers * sizeof(*values));
+	double *values = calloc(2 * count, rows->calipers * sizeof(*values));
+	bool has_work = leap_summary_states_work(rows);
 	struct leap_unit units[LEAP_MAX_SERIES];
 	struct tally tallies[LEAP_MAX_SERIES];
+	int ret = 0;
 
 	if (!values)
 		return -ENOMEM;
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		tallies[i] = (struct tally){
 			.energies_j = values + i * rows->calipers,
-			.nets_j = isnan(idle[i].mean_w) ?
-					  NULL :
-					  values + (count + i) * rows->calipers,
-			.charges_c = leap_report_has_current(walk.report,
-							     rows[i].rail) ?
-					     values + (2 * count + i) *
-							      rows->calipers :
-					     NULL,
+			.charges_c =
+				leap_report_has_current(walk.report,
+							rows[i].rail) ?
+					values + (count + i) * rows->calipers :
+					NULL,
 		};
-	while (leap_units_next(&walk, rows->rail, count, units))
+		if (!ret)
+			ret = begin_derived(&tallies[i], &rows[i], has_work);
+	}
+	while (!ret && leap_units_next(&walk, rows->rail, count, units))
 		for (size_t i = 0; i < count; i++)
 			count_unit(&rows[i], &tallies[i], &units[i]);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		describe(&rows[i], &tallies[i]);
+		for (size_t k = 0; k < DERIVED; k++)
+			leap_values_free(&tallies[i].derived[k]);
+	}
 	free(values);
-	return 0;
+	return ret;
 }
 
 /* A caliper that cannot be placed in time comes last. */
@@ -250,18 +276,27 @@ static int add_group(const struct leap_report *report,
 }
 
 /* Commands are interned, so equal ones have equal pointers. */
-static void note_iterations(struct leap_summary *summary,
-			    const struct leap_summary_row *whole)
+static int note_iterations(struct leap_summary *summary)
 {
+	struct leap_summary_row *rows = summary->rows.at;
+	struct leap_hash_map wholes = { 0 };
+	int ret = 0;
 
-	for (size_t i = 0; i < summary->rows.count; i++) {
-		struct leap_summary_row *row = &summary->rows.at[i];
-		const struct leap_group *group = &row->walk.rest;
+	for (size_t i = 0; i < summary->rows.count && !ret; i++)
+		if (!rows[i].rail && !strcmp(rows[i].tag, LEAP_TAG_COMMAND))
+			ret = leap_hash_put(&wholes, (uintptr_t)rows[i].command,
+					    (uint32_t)i + 1);
+	for (size_t i = 0; i < summary->rows.count && !ret; i++) {
+		const struct leap_group *group = &rows[i].walk.rest;
+		uint32_t whole =
+			leap_hash_get(&wholes, (uintptr_t)rows[i].command);
 
-		if (row->command == whole->command &&
+		if (whole &&
 		    group->members[group->count - 1]->caliper->iteration)
-			row->iterations = whole[row->rail].n;
+			rows[i].iterations = rows[whole - 1 + rows[i].rail].n;
 	}
+	leap_hash_free(&wholes);
+	return ret;
 }
 
 int leap_summary_make(const struct leap_report *report,
@@ -277,12 +312,7 @@ int leap_summary_make(const struct leap_report *report,
 	ret = leap_groups_make(report, true, groups);
 	for (size_t i = 0; i < groups->list.count && !ret; i++)
 		ret = add_group(report, &groups->list.at[i], summary);
-	for (size_t i = 0;
-	     i < summary->rows.count && summary->by_iteration && !ret;
-	     i += report->rail_count)
-		if (!strcmp(summary->rows.at[i].tag, LEAP_TAG_COMMAND))
-			note_iterations(summary, &summary->rows.at[i]);
-	return ret;
+	return !ret && summary->by_iteration ? note_iterations(summary) : ret;
 }
 
 static void next_counted(struct leap_units *walk, size_t rail,

@@ -3,8 +3,7 @@
 #define LEAP_REPORT_TAGS_SUMMARY_H
 
 #include "base/print.h"
-#include "report/stats/stats.h"
-#include "report/tags/observations.h"
+#include "report/tags/values.h"
 #include "run/folder.h"
 
 /* A shorter caliper need not hold one whole reading. */
@@ -39,8 +38,6 @@ struct leap_summary_row {
 	double mean_err_j; /* the mean of the units' error bounds */
 	/* The part of it that is the sensors' tolerance. */
 	double mean_gain_err_j;
-	/* The part that is noise, which repeating shrinks. It is never NAN. */
-	double mean_noise_err_j;
 	double mean_w; /* all the joules over all the seconds */
 	double mean_s;
 	/*
@@ -49,13 +46,16 @@ struct leap_summary_row {
 	 */
 	double net_j;
 	double net_ci_half_j;
-	double j_per_work; /* joules for each unit of stated work */
+	double j_per_work;
+	double mean_work; /* NAN unless every caliper states its work */
+	/* All the joules over all the work: gross, and less the baseline. */
+	struct leap_estimate per_work;
+	struct leap_estimate net_per_work;
 	double edp_js; /* the mean of energy times duration */
 	/* These are to charge what the figures above are to energy. */
 	double mean_c;
 	double ci_half_c;
 	double mean_err_c;
-	double mean_noise_err_c;
 	double mean_a; /* all the coulombs over all the seconds */
 	/* The extremes of all the units. */
 	double min_a;
@@ -114,6 +114,9 @@ void leap_summary_free(struct leap_summary *summary);
  */
 void leap_summary_energies(const struct leap_summary_row *row,
 			   double *energies_j);
+
+/* Returns whether any of the row's calipers states its work. */
+bool leap_summary_states_work(const struct leap_summary_row *row);
 
 /* Returns the mean duration of the row's calipers that count. */
 double leap_summary_caliper_s(const struct leap_summary_row *row);

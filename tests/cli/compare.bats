@@ -108,7 +108,8 @@ agrees_with_r() {
 	leap compare a b --format tsv >result.tsv
 	[ "$(head -1 result.tsv | tr '\t' ' ')" = "source tag rail n_a n_b mean_a_j mean_b_j ratio \
 ratio_low ratio_high t df p_value p_holm verdict flags command_a command_b \
-p_rail p_widened err_a_j err_b_j reason advice" ]
+p_rail p_widened err_a_j err_b_j reason advice \
+of value_a value_b value_err_a value_err_b work_a work_b" ]
 	[ "$(cells tag rail=X <result.tsv | xargs)" = "same more two one wide half flat" ]
 	has "$(agrees_with_r FALSE)" "agreed on 21 rows"
 	run -0 --separate-stderr leap compare a b

@@ -293,9 +293,7 @@ gives() {
 	record old 6 10
 	record new 6 12
 	calipers job 0.1 5 0.8 | tee old/$CONTROL control >new/$CONTROL
-	gives 2 '"max_increase_pct": 5' --baseline old --baseline new
-	has "$stderr" '--baseline is given twice, as "old" and "new"; check against each'
-	gives 1 '"max_increase_pct": 5' --baseline old --base=old
+	gives 1 '"max_increase_pct": 5' --baseline old --base=old/
 	for words in "compare new --tags a,b --tags a,c" "report new -e control --control new/$CONTROL" \
 		"report new --rounds --effective job --effective x" "import old.csv --marks a --marks b"; do
 		# shellcheck disable=SC2086 # several arguments

@@ -140,7 +140,7 @@ static void test_the_doubt_of_each_sample_adds_up(void **state)
 
 /* Returns what is left of the tolerance between the first two tags. */
 static double left_between_j(struct recording *r, const char *control,
-			     struct leap_ratio_of of)
+			     struct leap_formula of)
 {
 	struct leap_summary summary;
 	const struct leap_results run = { .report = &r->report,
@@ -165,7 +165,7 @@ static double left_between_j(struct recording *r, const char *control,
 	return error.a + error.b;
 }
 
-static double left_in_ratio_j(const char *control, struct leap_ratio_of of)
+static double left_in_ratio_j(const char *control, struct leap_formula of)
 {
 	static const struct second seconds[] = {
 		{ 0.02, 0 }, { 0.04, 0 }, { 0.06, 0 }, { 0.01, 0 }
@@ -177,7 +177,7 @@ static double left_in_ratio_j(const char *control, struct leap_ratio_of of)
 
 static void test_a_gain_cancels_only_within_its_range(void **state)
 {
-	const struct leap_ratio_of gross = { 0 }, net = { .net = true };
+	const struct leap_formula gross = { 0 }, net = { .net = true };
 
 	/* The same current for twice as long. */
 	assert_near(
@@ -203,7 +203,7 @@ static void test_equal_currents_in_two_ranges_do_not_cancel(void **state)
 
 	assert_near(left_between_j(record(seconds, 2, true),
 				   "a, a, 1s, 2s\nb, b, 0s, 1s\n",
-				   (struct leap_ratio_of){ 0 }),
+				   (struct leap_formula){ 0 }),
 		    SUPPLY_V * 0.04 * (MOST_A(0.04) / LEAST_A(0.04) - 1), 1e-8);
 }
 
