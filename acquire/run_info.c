@@ -44,6 +44,7 @@ static bool add_commands(cJSON *json, const struct leap_plan *plan)
 	cJSON *words = cJSON_AddArrayToObject(json, "command");
 	cJSON *labels;
 	cJSON *scripts;
+	cJSON *templates;
 	cJSON *parameters;
 	bool ok = words;
 
@@ -56,11 +57,13 @@ static bool add_commands(cJSON *json, const struct leap_plan *plan)
 	}
 	labels = cJSON_AddArrayToObject(json, "commands");
 	scripts = cJSON_AddArrayToObject(json, "scripts");
+	templates = cJSON_AddArrayToObject(json, "templates");
 	parameters = cJSON_AddArrayToObject(json, "parameters");
 	for (size_t i = 0; i < all->count; i++) {
 		ok &= leap_json_add_text(labels, NULL, all->at[i].jobs->label);
 		ok &= leap_json_add_text(scripts, NULL,
 					 all->at[i].jobs->script);
+		ok &= leap_json_add_text(templates, NULL, all->at[i].template);
 		ok &= leap_json_add(
 			parameters, NULL,
 			cJSON_Duplicate(all->at[i].parameters, true));

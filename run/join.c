@@ -306,8 +306,9 @@ static int adopt_marks(const struct leap_run *run, const char *from,
 
 /* The keys of run.json that describe the workload and its machine. */
 static const char *const workload_keys[] = {
-	"command", "commands", "scripts",     "seed",	 "parameters",
-	"metrics", "runs",     "failed_hook", "machine", LEAP_PAUSES_KEY
+	"command",     "commands",   "scripts",	     "templates",
+	"seed",	       "parameters", "metrics",	     "runs",
+	"failed_hook", "machine",    LEAP_PAUSES_KEY
 };
 
 /*

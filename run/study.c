@@ -35,7 +35,8 @@ static int add_parameters(struct leap_study *study, const cJSON *values)
 }
 
 static int add_command(struct leap_study *study, const char *label,
-		       const cJSON *script, const cJSON *values)
+		       const cJSON *script, const cJSON *template,
+		       const cJSON *values)
 {
 	struct leap_pooled *entry = leap_pool_intern(study->labels, label);
 
@@ -46,6 +47,8 @@ static int add_command(struct leap_study *study, const char *label,
 	if (add_parameters(study, values) ||
 	    LEAP_PUSH(study->scripts,
 		      cJSON_IsString(script) ? script->valuestring : "") ||
+	    LEAP_PUSH(study->templates,
+		      cJSON_IsString(template) ? template->valuestring : "") ||
 	    LEAP_PUSH(study->commands, label))
 		return -ENOMEM;
 	entry->count = (uint32_t)study->commands.count;
@@ -95,6 +98,7 @@ static int add_iteration(struct leap_study *study, const cJSON *entry,
 int leap_study_read_commands(const cJSON *info, struct leap_study *study)
 {
 	const cJSON *script = first_of(info, "scripts", cJSON_Array);
+	const cJSON *template = first_of(info, "templates", cJSON_Array);
 	const cJSON *values = first_of(info, "parameters", cJSON_Array);
 	int ret;
 
@@ -105,8 +109,9 @@ int leap_study_read_commands(const cJSON *info, struct leap_study *study)
 	     label && !ret; label = label->next) {
 		if (cJSON_IsString(label))
 			ret = add_command(study, label->valuestring, script,
-					  values);
+					  template, values);
 		script = script ? script->next : NULL;
+		template = template ? template->next : NULL;
 		values = values ? values->next : NULL;
 	}
 	return ret;
@@ -135,6 +140,7 @@ void leap_study_free(struct leap_study *study)
 {
 	free((void *)study->commands.at);
 	free((void *)study->scripts.at);
+	free((void *)study->templates.at);
 	free((void *)study->parameters.at);
 	free((void *)study->metrics.at);
 	free((void *)study->values.at);

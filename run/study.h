@@ -33,6 +33,8 @@ struct leap_study {
 	/* The labels, in the order given. Only a bench has any. */
 	LEAP_ARRAY(const char *) commands;
 	LEAP_ARRAY(const char *) scripts; /* of each; "" if unknown */
+	/* Each one's name or script, with its {NAME}s; "" if unknown. */
+	LEAP_ARRAY(const char *) templates;
 	/* The names, in order of first appearance. */
 	LEAP_ARRAY(const char *) parameters;
 	LEAP_ARRAY(const char *) metrics;

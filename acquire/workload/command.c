@@ -46,6 +46,7 @@ void leap_contenders_free(struct leap_contenders *all)
 			free_job(&each->metrics[n]);
 		free(each->metrics);
 		cJSON_Delete(each->parameters);
+		free(each->template);
 	}
 	free(all->at);
 }

@@ -28,6 +28,7 @@ struct leap_contender {
 	struct leap_job jobs[LEAP_ROLES];
 	struct leap_job *metrics; /* one for each of the run's */
 	cJSON *parameters; /* {NAME: "value"}; NULL outside a bench */
+	char *template; /* its name or script, as written; likewise */
 };
 
 /*

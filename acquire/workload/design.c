@@ -303,9 +303,11 @@ static int add_command(const struct expansion *job, struct form form,
 	struct leap_contender *made = add_contender(job, combination);
 	int ret;
 
-	if (made)
-		made->parameters = parameters_of(&job->factors, combination);
-	if (!made || !made->parameters ||
+	if (!made)
+		return leap_fail_memory(job->diag);
+	made->parameters = parameters_of(&job->factors, combination);
+	made->template = strdup(form.name ? form.name : form.script);
+	if (!made->parameters || !made->template ||
 	    !fill_job(job, form.script, combination, made->jobs))
 		return leap_fail_memory(job->diag);
 	ret = form.name ? label_by_name(job, form.name, combination, made) :

@@ -46,6 +46,7 @@ static cJSON *begin(const cJSON *first)
 			ok &= add_copy(info, item->string, item);
 	cJSON_DeleteItemFromObjectCaseSensitive(info, "commands");
 	cJSON_DeleteItemFromObjectCaseSensitive(info, "scripts");
+	cJSON_DeleteItemFromObjectCaseSensitive(info, "templates");
 	return leap_json_finish(info, ok);
 }
 
@@ -63,6 +64,8 @@ static bool add_commands(cJSON *info, const struct leap_study *own)
 					NULL, label) &&
 		     leap_json_add_text(ensure(info, "scripts", cJSON_Array),
 					NULL, own->scripts.at[i]) &&
+		     leap_json_add_text(ensure(info, "templates", cJSON_Array),
+					NULL, own->templates.at[i]) &&
 		     add_copy(ensure(info, "parameters", cJSON_Array), NULL,
 			      own->values.at[i]);
 	}

@@ -8,7 +8,7 @@ goes to standard output as TSV.
 
 --commands takes a JSON array in place of the usual compressors. Each item has
 `name`, `seconds` and `watts` (above idle), and may have `parameters`, `metrics`,
-`work` (which adds a caliper `job`) and `fails` (a list of iterations).
+`template`, `work` (which adds a caliper `job`) and `fails` (a list of iterations).
 """
 
 import argparse
@@ -113,6 +113,7 @@ class Study:
         info.pop("control", None)
         info["commands"] = [command["name"] for command in commands]
         info["scripts"] = [c.get("script", c["name"]) for c in commands]
+        info["templates"] = [c.get("template", "") for c in commands]
         info["parameters"] = [command.get("parameters", {}) for command in commands]
         info["metrics"] = {m: "made up" for c in commands for m in c.get("metrics", {})}
         info["seed"] = str(self.options.seed)
