@@ -1,8 +1,6 @@
 #include "report/plot/svg.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/print.h"
@@ -11,12 +9,10 @@
 
 #define WIDTH 504
 #define RIGHT 494
-#define MARGIN 4
 #define LEAST_LEFT 41
 #define EM 8.0
 #define SMALL_EM 7.0
 #define BOLD_EM 9.2 /* as wide as bold letters are */
-#define LINE 10
 #define LANE 12
 #define CROWD 4 /* below a lane whose calipers do not all have bars */
 #define HEADING 15 /* above each panel */
@@ -24,17 +20,14 @@
 #define LEAST_WIDTH 0.6
 #define LABEL_EMS 16
 #define MOST_NAME 1024
-#define MOST_CAVEATS 6
 
 #define CENTRED "text-anchor=\"middle\""
-#define FAINT "fill=\"#444\" font-size=\"7\""
 
 struct sheet {
-	FILE *out;
+	struct leap_svg_sheet svg;
 	const struct leap_scene *scene;
 	double left;
-	double y; /* where the next part goes */
-	/* The height and scale of the current panel, whose top is at `y`. */
+	/* The height and scale of the current panel, whose top is `svg.y`. */
 	double height;
 	struct leap_scale scale;
 	bool footed; /* a logarithmic scale of this scene has a foot */
@@ -56,8 +49,8 @@ static double x_of(const struct sheet *sheet, double time_s)
 
 static struct leap_box panel_area(const struct sheet *sheet)
 {
-	return (struct leap_box){ sheet->left, sheet->y, RIGHT - sheet->left,
-				  sheet->height };
+	return (struct leap_box){ sheet->left, sheet->svg.y,
+				  RIGHT - sheet->left, sheet->height };
 }
 
 /* Returns a box from one time to another that is wide enough to be seen. */
@@ -78,13 +71,14 @@ static void put_edge(const struct sheet *sheet, const struct leap_cell *cell,
 
 	/* A point has no length. */
 	if (cell->kind == LEAP_CELL_POINT) {
-		leap_svg_step(sheet->out, command, x_of(sheet, cell->time_s),
-			      y);
+		leap_svg_step(sheet->svg.out, command,
+			      x_of(sheet, cell->time_s), y);
 		return;
 	}
-	leap_svg_step(sheet->out, command, x_of(sheet, cell[backwards].time_s),
+	leap_svg_step(sheet->svg.out, command,
+		      x_of(sheet, cell[backwards].time_s), y);
+	leap_svg_step(sheet->svg.out, 'L', x_of(sheet, cell[!backwards].time_s),
 		      y);
-	leap_svg_step(sheet->out, 'L', x_of(sheet, cell[!backwards].time_s), y);
 }
 
 /*
@@ -95,7 +89,7 @@ static void put_stretch(const struct sheet *sheet,
 			const struct leap_cell *cells, size_t count,
 			bool banded)
 {
-	FILE *out = sheet->out;
+	FILE *out = sheet->svg.out;
 
 	if (banded) {
 		fputs("<path d=\"", out);
@@ -130,21 +124,21 @@ static void put_cells(const struct sheet *sheet,
 	for (size_t i = 0; i + 1 < outline->cells.count; i++) {
 		struct leap_box box =
 			span_box(sheet, cells[i].time_s, cells[i + 1].time_s,
-				 sheet->y, sheet->height);
+				 sheet->svg.y, sheet->height);
 
 		/*
 		 * If short gaps were widened, many would look like one long
 		 * one.
 		 */
 		if (cells[i].kind == LEAP_CELL_GAP && box.width > LEAST_WIDTH)
-			leap_svg_rect(sheet->out, box, "fill=\"#d4d4d4\"");
+			leap_svg_rect(sheet->svg.out, box, "fill=\"#d4d4d4\"");
 		box.y += box.height;
 		box.height = 2;
 		if (cells[i].holed)
-			leap_svg_rect(sheet->out, box, "fill=\"#555\"");
-		box.y = sheet->y - 2;
+			leap_svg_rect(sheet->svg.out, box, "fill=\"#555\"");
+		box.y = sheet->svg.y - 2;
 		if (cells[i].clipped)
-			leap_svg_rect(sheet->out, box, "fill=\"#d55e00\"");
+			leap_svg_rect(sheet->svg.out, box, "fill=\"#d55e00\"");
 	}
 	for (size_t i = 0, from = 0; i < outline->cells.count; i++) {
 		if (cells[i].kind < LEAP_CELL_GAP)
@@ -184,7 +178,7 @@ static void put_panel_heading(const struct sheet *sheet,
 	const struct leap_reading *reading =
 		&sheet->scene->readings[panel->rail];
 	struct leap_phrase figures = sum_up(reading, panel->quantity);
-	FILE *out = sheet->out;
+	FILE *out = sheet->svg.out;
 	double room;
 
 	if (sheet->scale.foot > 0 && sheet->scale.least <= 0)
@@ -198,34 +192,35 @@ static void put_panel_heading(const struct sheet *sheet,
 			leap_phrase("%s (%s)", figures.text,
 				    leap_flag_names(reading->flags, ',').text);
 	room = RIGHT - sheet->left - SMALL_EM * leap_svg_width_em(figures.text);
-	leap_svg_open_text(out, sheet->left, sheet->y - 4,
+	leap_svg_open_text(out, sheet->left, sheet->svg.y - 4,
 			   "font-weight=\"bold\"");
 	leap_svg_put_text(
 		out, sheet->scene->report->rail_names[panel->rail],
 		fmax(room / BOLD_EM - leap_svg_width_em(" (mW) "), 4));
 	fprintf(out, " (%s%s)</text>\n", leap_svg_prefix(&sheet->scale).symbol,
 		leap_quantities[panel->quantity].unit);
-	leap_svg_text(out, RIGHT, sheet->y - 4,
-		      LEAP_SVG_RIGHT_ALIGNED " " FAINT, figures.text, INFINITY);
+	leap_svg_text(out, RIGHT, sheet->svg.y - 4,
+		      LEAP_SVG_RIGHT_ALIGNED " " LEAP_SVG_FAINT, figures.text,
+		      INFINITY);
 }
 
 static void put_panel(struct sheet *sheet, const struct leap_panel *panel)
 {
-	FILE *out = sheet->out;
+	FILE *out = sheet->svg.out;
 
 	sheet->scale = leap_scale_choose(&panel->outline, panel->quantity,
 					 sheet->scene->logarithmic);
 	sheet->footed |= sheet->scale.foot > 0;
-	sheet->y += HEADING;
+	sheet->svg.y += HEADING;
 	put_panel_heading(sheet, panel);
 	leap_svg_ticks(out, &sheet->scale, panel_area(sheet),
 		       leap_quantities[panel->quantity].unit);
 	put_cells(sheet, &panel->outline);
-	leap_svg_line(
-		out,
-		(struct leap_box){ sheet->left, sheet->y, 0, sheet->height },
-		LEAP_SVG_RULE);
-	sheet->y += sheet->height;
+	leap_svg_line(out,
+		      (struct leap_box){ sheet->left, sheet->svg.y, 0,
+					 sheet->height },
+		      LEAP_SVG_RULE);
+	sheet->svg.y += sheet->height;
 }
 
 /*
@@ -278,16 +273,16 @@ static void put_bar(const struct sheet *sheet, const struct leap_bar *bar)
 {
 	struct leap_box box =
 		span_box(sheet, bar->begin_s, bar->end_s,
-			 sheet->y + (double)bar->row * LANE + 1, LANE - 2);
+			 sheet->svg.y + (double)bar->row * LANE + 1, LANE - 2);
 
 	leap_svg_rect(
-		sheet->out, box,
+		sheet->svg.out, box,
 		bar->region->flags ?
 			"fill=\"#fff\" stroke=\"#8a5f00\" "
 			"stroke-width=\"0.4\" stroke-dasharray=\"1.5 1\"" :
 			"fill=\"#f5d999\" stroke=\"#8a5f00\" "
 			"stroke-width=\"0.4\"");
-	label_bar(sheet->out, box, bar->region->caliper);
+	label_bar(sheet->svg.out, box, bar->region->caliper);
 }
 
 static void put_crowd(const struct sheet *sheet, const struct leap_lane *lane)
@@ -298,11 +293,11 @@ static void put_crowd(const struct sheet *sheet, const struct leap_lane *lane)
 		size_t count = strspn(at, "#");
 		const struct leap_box box = {
 			sheet->left + (double)(at - lane->crowd) * column,
-			sheet->y + (double)lane->rows * LANE,
+			sheet->svg.y + (double)lane->rows * LANE,
 			(double)count * column, CROWD / 2.0
 		};
 
-		leap_svg_rect(sheet->out, box, "fill=\"#8a5f00\"");
+		leap_svg_rect(sheet->svg.out, box, "fill=\"#8a5f00\"");
 		at += count;
 	}
 }
@@ -315,21 +310,21 @@ static void put_lanes(struct sheet *sheet)
 	char name[MOST_NAME];
 	char label[MOST_NAME + 24];
 
-	sheet->y += 4;
+	sheet->svg.y += 4;
 	for (size_t i = 0; i < scene->lanes.count; i++) {
 		name_lane(scene, i, name, sizeof(name));
 		if (is_cut(name))
 			snprintf(label, sizeof(label), "[%zu] %s", ++notes,
 				 name);
-		leap_svg_text(sheet->out, sheet->left - 3, sheet->y + 8.5,
-			      LEAP_SVG_RIGHT_ALIGNED,
+		leap_svg_text(sheet->svg.out, sheet->left - 3,
+			      sheet->svg.y + 8.5, LEAP_SVG_RIGHT_ALIGNED,
 			      is_cut(name) ? label : name, LABEL_EMS);
 		while (bar < scene->bars.count && scene->bars.at[bar].lane == i)
 			put_bar(sheet, &scene->bars.at[bar++]);
 		put_crowd(sheet, &scene->lanes.at[i]);
-		sheet->y += lane_height(&scene->lanes.at[i]);
+		sheet->svg.y += lane_height(&scene->lanes.at[i]);
 	}
-	sheet->y += 2;
+	sheet->svg.y += 2;
 }
 
 /* Late in a long run, a short window's times take many digits. */
@@ -357,10 +352,10 @@ static void put_time_axis(struct sheet *sheet)
 	const struct leap_scene *scene = sheet->scene;
 	double step_s = time_step_s(sheet);
 	double first = ceil(scene->begin_s / step_s);
-	FILE *out = sheet->out;
+	FILE *out = sheet->svg.out;
 
 	leap_svg_line(out,
-		      (struct leap_box){ sheet->left, sheet->y,
+		      (struct leap_box){ sheet->left, sheet->svg.y,
 					 RIGHT - sheet->left, 0 },
 		      LEAP_SVG_RULE);
 	for (int i = 0; i <= 9 && (first + i) * step_s <= scene->end_s; i++) {
@@ -369,34 +364,15 @@ static void put_time_axis(struct sheet *sheet)
 		double x = x_of(sheet, time_s);
 		double half = EM * leap_svg_width_em(label.text) / 2;
 
-		leap_svg_line(out, (struct leap_box){ x, sheet->y, 0, 3 },
+		leap_svg_line(out, (struct leap_box){ x, sheet->svg.y, 0, 3 },
 			      LEAP_SVG_RULE);
 		if (x + half <= WIDTH)
-			leap_svg_text(out, x, sheet->y + 11, CENTRED,
+			leap_svg_text(out, x, sheet->svg.y + 11, CENTRED,
 				      label.text, INFINITY);
 	}
-	leap_svg_text(out, (sheet->left + RIGHT) / 2, sheet->y + 22, CENTRED,
-		      "Time (s)", INFINITY);
-	sheet->y += AXIS;
-}
-
-/* Writes a note below the figure, in as many lines as it takes. */
-LEAP_PRINTF(2)
-static void put_note(struct sheet *sheet, const char *format, ...)
-{
-	char text[2 * MOST_NAME];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
-	va_end(arguments);
-	for (const char *rest = text; *rest;) {
-		leap_svg_open_text(sheet->out, MARGIN, sheet->y + 3, FAINT);
-		rest = leap_svg_put_line(sheet->out, rest,
-					 (WIDTH - 2 * MARGIN) / SMALL_EM);
-		fputs("</text>\n", sheet->out);
-		sheet->y += LINE;
-	}
+	leap_svg_text(out, (sheet->left + RIGHT) / 2, sheet->svg.y + 22,
+		      CENTRED, "Time (s)", INFINITY);
+	sheet->svg.y += AXIS;
 }
 
 /* A figure is read without its run, so it carries its own key and warnings. */
@@ -421,15 +397,17 @@ static void put_key(struct sheet *sheet)
 		snprintf(line, sizeof(line),
 			 "Line: mean over %s. Band: least to greatest.",
 			 leap_svg_amount(bin_s, "s").text);
-	put_note(sheet, "%s%s%s", line,
-		 holed ? " Grey: no samples. Mark below: some missing." : "",
-		 clipped ? " Mark above: clipped." : "");
+	leap_svg_note(&sheet->svg, "%s%s%s", line,
+		      holed ? " Grey: no samples. Mark below: some missing." :
+			      "",
+		      clipped ? " Mark above: clipped." : "");
 	if (scene->logarithmic)
-		put_note(sheet, "The scale is logarithmic.%s",
-			 sheet->footed ?
-				 " The tinted strip is linear, and samples at "
-				 "or below zero lie on its foot." :
-				 "");
+		leap_svg_note(
+			&sheet->svg, "The scale is logarithmic.%s",
+			sheet->footed ?
+				" The tinted strip is linear, and samples at "
+				"or below zero lie on its foot." :
+				"");
 }
 
 static void put_lane_key(struct sheet *sheet)
@@ -445,42 +423,35 @@ static void put_lane_key(struct sheet *sheet)
 		/* Commands often differ only past the cut. */
 		name_lane(scene, i, name, sizeof(name));
 		if (is_cut(name))
-			put_note(sheet, "[%zu] %s", ++notes, name);
+			leap_svg_note(&sheet->svg, "[%zu] %s", ++notes, name);
 	}
 	for (size_t i = 0; i < scene->bars.count; i++)
 		flags |= scene->bars.at[i].region->flags;
 	if (flags)
-		put_note(sheet, "Dashed: flagged %s.",
-			 leap_flag_names(flags, ',').text);
+		leap_svg_note(&sheet->svg, "Dashed: flagged %s.",
+			      leap_flag_names(flags, ',').text);
 	if (scene->bars_left_out)
-		put_note(sheet, "Calipers without a bar: %zu%s.",
-			 scene->bars_left_out,
-			 crowded ? ", at the thin lines" : "");
+		leap_svg_note(&sheet->svg, "Calipers without a bar: %zu%s.",
+			      scene->bars_left_out,
+			      crowded ? ", at the thin lines" : "");
 	if (scene->lanes_left_out)
-		put_note(sheet, "Tags without a lane: %zu.",
-			 scene->lanes_left_out);
+		leap_svg_note(&sheet->svg, "Tags without a lane: %zu.",
+			      scene->lanes_left_out);
 }
 
 static void put_caveats(struct sheet *sheet, const cJSON *warnings)
 {
-	size_t count = 0;
+	const struct leap_scene *scene = sheet->scene;
+	struct leap_svg_subject subject = { .report = scene->report };
 
-	for (const cJSON *at = warnings ? warnings->child : NULL; at;
-	     at = at->next) {
-		struct leap_caveat caveat =
-			leap_svg_caveat(sheet->scene, at->valuestring);
-
-		if (*caveat.text && count++ < MOST_CAVEATS)
-			put_note(sheet, "%s", caveat.text);
-	}
-	if (count > MOST_CAVEATS)
-		put_note(sheet, "There are more warnings.");
+	for (size_t i = 0; i < scene->panel_count; i++)
+		subject.rails[scene->panels[i].rail] = true;
+	leap_svg_caveats(&sheet->svg, &subject, warnings);
 }
 
 static void put_source(struct sheet *sheet)
 {
 	const struct leap_report *report = sheet->scene->report;
-	FILE *out = sheet->out;
 	bool of_power = false;
 	bool assumed = false;
 	bool rebuilt = false;
@@ -494,23 +465,13 @@ static void put_source(struct sheet *sheet)
 	for (size_t i = 0; of_power && i < report->board->rail_count; i++)
 		assumed |= leap_rail_assumes_supply(&report->board->rails[i]);
 	if (rebuilt)
-		put_note(sheet,
-			 "%s is rebuilt from the readings of a sensor "
-			 "that steps, averages or lags.",
-			 of_power ? "Power" : "Current");
+		leap_svg_note(&sheet->svg,
+			      "%s is rebuilt from the readings of a sensor "
+			      "that steps, averages or lags.",
+			      of_power ? "Power" : "Current");
 	if (assumed)
-		put_note(sheet, "A supply voltage is assumed.");
-	leap_svg_open_text(out, MARGIN, sheet->y + 3, FAINT);
-	if (report->simulated)
-		fputs("<tspan font-weight=\"bold\" fill=\"#000\">"
-		      "Simulated data, not a measurement.</tspan> ",
-		      out);
-	fputs("Run ", out);
-	leap_svg_put_text(out, report->run_name, 28);
-	fputs(", source: ", out);
-	leap_svg_put_text(out, report->source, 12);
-	fputs(".</text>\n", out);
-	sheet->y += LINE;
+		leap_svg_note(&sheet->svg, "A supply voltage is assumed.");
+	leap_svg_source(&sheet->svg, report);
 }
 
 static void put_scene(struct sheet *sheet, const struct leap_scene *scene,
@@ -540,52 +501,25 @@ static double left_margin(const struct leap_scene *scenes, size_t count)
 			name_lane(at, i, name, sizeof(name));
 			widest_em = fmax(widest_em, leap_svg_width_em(name));
 		}
-	return fmax(LEAST_LEFT, MARGIN + 3 + EM * fmin(widest_em, LABEL_EMS));
-}
-
-static void put_head(FILE *out, double height, const char *title,
-		     bool simulated)
-{
-	fprintf(out,
-		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%dpt\" "
-		"height=\"%.0fpt\" viewBox=\"0 0 %d %.0f\" role=\"img\" "
-		"font-family=\"Helvetica, Arial, sans-serif\" font-size=\"8\" "
-		"stroke-linejoin=\"round\" stroke-linecap=\"round\">\n"
-		"<title>%s over time%s</title>\n",
-		WIDTH, height, WIDTH, height, title,
-		simulated ? " (simulated)" : "");
-	leap_svg_rect(out, (struct leap_box){ 0, 0, WIDTH, height },
-		      "fill=\"#fff\"");
+	return fmax(LEAST_LEFT,
+		    LEAP_SVG_MARGIN + 3 + EM * fmin(widest_em, LABEL_EMS));
 }
 
 int leap_svg_write(const struct leap_scene *scenes, size_t count,
 		   const cJSON *warnings, FILE *out)
 {
 	struct sheet sheet = { .left = left_margin(scenes, count) };
+	const char *what = leap_quantities[scenes->panels->quantity].title;
 	bool simulated = false;
-	char *body = NULL;
-	size_t size = 0;
-	bool failed;
 
-	/* The height comes first in the file, and is known last. */
-	sheet.out = open_memstream(&body, &size);
-	if (!sheet.out)
+	if (leap_svg_begin(&sheet.svg, WIDTH))
 		return -ENOMEM;
 	for (size_t i = 0; i < count; i++) {
 		put_scene(&sheet, &scenes[i],
 			  cJSON_GetArrayItem(warnings, (int)i));
 		simulated |= scenes[i].report->simulated;
 	}
-	failed = ferror(sheet.out);
-	failed |= fclose(sheet.out) != 0 || !body;
-	if (!failed) {
-		put_head(out, ceil(sheet.y),
-			 leap_quantities[scenes->panels->quantity].title,
-			 simulated);
-		fwrite(body, 1, size, out);
-		fputs("</svg>\n", out);
-	}
-	free(body);
-	return failed ? -ENOMEM : 0;
+	return leap_svg_finish(&sheet.svg,
+			       leap_phrase("%s over time", what).text,
+			       simulated, out);
 }

@@ -5,9 +5,11 @@
 
 #include "base/print.h"
 
+#define MOST_CAVEATS 6
+#define MOST_CAUSE_BYTES 400
+
 /* A warning that contains one of these is left out. All others are shown. */
 static const char *const needless[] = {
-	"widens the net figures", /* a figure has none */
 	"its supply is assumed", /* the key says it once for all rails */
 	"has no effect here",
 };
@@ -19,43 +21,56 @@ static bool is_of_rail(const char *warning, const char *rail)
 	return !strncmp(warning, prefix.text, strlen(prefix.text));
 }
 
-static bool bears_on(const struct leap_scene *scene, const char *warning)
+static bool bears_on(const struct leap_svg_subject *subject,
+		     const char *warning)
 {
-	const struct leap_report *report = scene->report;
+	const struct leap_report *report = subject->report;
 
 	for (size_t i = 0; i < LEAP_COUNT(needless); i++)
 		if (strstr(warning, needless[i]))
 			return false;
-	for (size_t i = 0; i < scene->panel_count; i++) {
-		size_t rail = scene->panels[i].rail;
-
-		if (rail == report->board->rail_count ||
-		    is_of_rail(warning, report->rail_names[rail]))
+	if (!subject->net && strstr(warning, "widens the net figures"))
+		return false;
+	for (size_t i = 0; i < report->rail_count; i++)
+		if (subject->rails[i] &&
+		    (i == report->board->rail_count ||
+		     is_of_rail(warning, report->rail_names[i])))
 			return true;
-	}
 	for (size_t rail = 0; rail < report->rail_count; rail++)
 		if (is_of_rail(warning, report->rail_names[rail]))
 			return false;
 	return true;
 }
 
-struct leap_caveat leap_svg_caveat(const struct leap_scene *scene,
-				   const char *warning)
+static void put_caveat(struct leap_svg_sheet *sheet, const char *warning)
 {
-	struct leap_caveat caveat = { "" };
 	const char *colon = strstr(warning, ": ");
 	const char *slash =
 		colon ? memrchr(warning, '/', (size_t)(colon - warning)) : NULL;
 	const char *cause = warning;
 	const char *remedy;
+	size_t bytes;
 
-	if (!bears_on(scene, warning))
-		return caveat;
 	if (slash && slash + 1 < colon && strncmp(warning, "rail ", 5) != 0)
 		cause = slash + 1;
 	remedy = strstr(cause, "; ");
-	snprintf(caveat.text, sizeof(caveat.text), "Warning: %.*s.",
-		 (int)(remedy ? (size_t)(remedy - cause) : strlen(cause)),
-		 cause);
-	return caveat;
+	bytes = remedy ? (size_t)(remedy - cause) : strlen(cause);
+	leap_svg_note(sheet, "Warning: %.*s.",
+		      bytes < MOST_CAUSE_BYTES ? (int)bytes : MOST_CAUSE_BYTES,
+		      cause);
+}
+
+void leap_svg_caveats(struct leap_svg_sheet *sheet,
+		      const struct leap_svg_subject *subject,
+		      const cJSON *warnings)
+{
+	size_t count = 0;
+
+	for (const cJSON *at = warnings ? warnings->child : NULL; at;
+	     at = at->next)
+		if (bears_on(subject, at->valuestring) &&
+		    count++ < MOST_CAVEATS)
+			put_caveat(sheet, at->valuestring);
+	if (count > MOST_CAVEATS)
+		leap_svg_note(sheet, "There are more warnings.");
 }

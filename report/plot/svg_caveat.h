@@ -2,18 +2,22 @@
 #ifndef LEAP_REPORT_PLOT_SVG_CAVEAT_H
 #define LEAP_REPORT_PLOT_SVG_CAVEAT_H
 
-#include "report/plot/scene.h"
+#include "report/plot/svg_sheet.h"
 
-/* A note below a figure, returned by value. */
-struct leap_caveat {
-	char text[400];
+/* What a figure shows, and so which warnings concern it. */
+struct leap_svg_subject {
+	const struct leap_report *report;
+	bool rails[LEAP_MAX_SERIES];
+	bool net; /* it has figures from which idle power is taken */
 };
 
 /*
- * Returns the warning's cause, without its remedy or the folders of a path. The
- * text is empty if the warning does not concern what the scene shows.
+ * Writes a note for each of the first few warnings that concern the subject:
+ * its cause, without its remedy or the folders of a path. `warnings` is an
+ * array of strings, or NULL.
  */
-struct leap_caveat leap_svg_caveat(const struct leap_scene *scene,
-				   const char *warning);
+void leap_svg_caveats(struct leap_svg_sheet *sheet,
+		      const struct leap_svg_subject *subject,
+		      const cJSON *warnings);
 
 #endif

@@ -75,15 +75,15 @@ const char *leap_svg_put_line(FILE *out, const char *text, double room_em)
 	return end + (*end == ' ');
 }
 
-static struct leap_numeral pt(double value)
+struct leap_numeral leap_svg_pt(double value)
 {
 	return leap_digits(round(value * 100) / 100, 9);
 }
 
 void leap_svg_open_text(FILE *out, double x, double y, const char *attributes)
 {
-	fprintf(out, "<text x=\"%s\" y=\"%s\" %s>", pt(x).text, pt(y).text,
-		attributes);
+	fprintf(out, "<text x=\"%s\" y=\"%s\" %s>", leap_svg_pt(x).text,
+		leap_svg_pt(y).text, attributes);
 }
 
 void leap_svg_text(FILE *out, double x, double y, const char *attributes,
@@ -98,13 +98,15 @@ void leap_svg_rect(FILE *out, struct leap_box box, const char *attributes)
 {
 	fprintf(out,
 		"<rect x=\"%s\" y=\"%s\" width=\"%s\" height=\"%s\" %s/>\n",
-		pt(box.x).text, pt(box.y).text, pt(box.width).text,
-		pt(box.height).text, attributes);
+		leap_svg_pt(box.x).text, leap_svg_pt(box.y).text,
+		leap_svg_pt(box.width).text, leap_svg_pt(box.height).text,
+		attributes);
 }
 
 void leap_svg_step(FILE *out, char command, double x, double y)
 {
-	fprintf(out, "%c%s %s", command, pt(x).text, pt(y).text);
+	fprintf(out, "%c%s %s", command, leap_svg_pt(x).text,
+		leap_svg_pt(y).text);
 }
 
 void leap_svg_line(FILE *out, struct leap_box box, const char *attributes)

@@ -29,6 +29,9 @@ void leap_svg_put_text(FILE *out, const char *text, double room_em);
  */
 const char *leap_svg_put_line(FILE *out, const char *text, double room_em);
 
+/* Returns a length as text, to a hundredth of a point. */
+struct leap_numeral leap_svg_pt(double value);
+
 /* Begins a text element. The caller writes the text and "</text>". */
 void leap_svg_open_text(FILE *out, double x, double y, const char *attributes);
 
