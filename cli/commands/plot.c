@@ -1,4 +1,4 @@
-/* leap plot: runs as a page, or as a figure. */
+/* leap plot: runs as a page, or as a figure of their time or their study. */
 #include <fcntl.h>
 #include <math.h>
 #include <spawn.h>
@@ -14,6 +14,8 @@
 #include "cli/response_option.h"
 #include "report/analysis.h"
 #include "report/plot/page.h"
+#include "report/plot/study/figure.h"
+#include "report/plot/study/request.h"
 #include "report/plot/svg.h"
 #include "report/tables/stale.h"
 #include "report/tags/advice.h"
@@ -25,17 +27,23 @@
 /* clang-format off */
 static const char help[] =
 	"Usage: leap plot RUN... [-o FILE.html | -o FILE.svg] [OPTION]...\n"
+	"       leap plot RUN [--x NAME] --y NAME [--pareto] -o FILE.svg [OPTION]...\n"
 	"\n"
 	"Draws power, current or voltage over time, with the calipers. An HTML page\n"
 	"works offline, switches among those, and also has each tag's energy and charge,\n"
 	"a flame graph, any profile, and later runs against the first. With --tag,\n"
 	"--from or --to it holds every sample of that time. An SVG file is a figure.\n"
 	"\n"
+	"With --y it draws the commands of a bench: ranked, or against --x. A NAME is\n"
+	"energy, net, time, power, per-work, net-per-work, a parameter, a metric, or a\n"
+	"column such as max_rss_kib.\n"
+	"\n"
 	"Options:\n"
 	"  -o, --output FILE      or - for standard output (RUN/plot.html, or for\n"
 	"                         several runs leap-plot.html)\n"
 	"      --format html|svg  where FILE's name does not tell\n"
 	"      --open             show it, through xdg-open\n"
+	"      --pool             join the runs as one study\n"
 	"      --tag TAG          only the time of this tag's calipers\n"
 	"      --rep N            only the Nth of those\n"
 	"      --from SECONDS     only from this time, as start_s counts it\n"
@@ -50,11 +58,23 @@ static const char help[] =
 	"                         how the sensor follows the power, such as\n"
 	"                         update=0.1,window=1,lag=0.43,delay=0\n"
 	"\n"
+	"Figures of a study, which are of one --tag (@command) and --rail (the total):\n"
+	"      --x NAME           a parameter or a quantity; or command, for a ranking\n"
+	"      --y NAME           the quantity to draw (energy)\n"
+	"      --pareto           mark and label the Pareto front\n"
+	"      --minimize NAME    lower is better, as for all that leap measures\n"
+	"      --maximize NAME    higher is better, as for a metric or a parameter\n"
+	"      --log-x            only that axis is logarithmic; --log is for both\n"
+	"      --log-y            likewise\n"
+	"      --width INCHES     from 3 to 20; one column of a paper is about 3.4 (7)\n"
+	"\n"
 	"Examples:\n"
 	"  leap plot run --open\n"
 	"  leap plot run --quantity current --log -o current.svg\n"
 	"  leap plot before after -o comparison.html\n"
-	"  leap plot run --tag untar --rep 2 --rail CPU -o untar.svg\n";
+	"  leap plot run --tag untar --rep 2 --rail CPU -o untar.svg\n"
+	"  leap plot study --x level --y energy -o levels.svg\n"
+	"  leap plot study --x ratio --y energy --pareto -o front.svg\n";
 /* clang-format on */
 
 struct plot {
@@ -64,6 +84,11 @@ struct plot {
 	const char *path; /* of the output; "-" is standard output; or NULL */
 	bool svg;
 	bool open;
+	bool pool;
+	/* What is asked of a figure of the study, and that figure. */
+	struct leap_chart_request request;
+	double width_inches; /* 0 if it was not given */
+	struct leap_chart chart;
 	/* With several runs, its name is the folder that is being analysed. */
 	struct leap_analysis_options options;
 	struct leap_analysis *analyses[MOST_RUNS];
@@ -75,6 +100,12 @@ struct plot {
 	cJSON *warnings; /* for a page */
 	cJSON *runs_warnings; /* for a figure: an array for each run so far */
 };
+
+static bool is_chart(const struct plot *plot)
+{
+	return plot->request.names[LEAP_X] || plot->request.names[LEAP_Y] ||
+	       plot->request.pareto;
+}
 
 static bool starts_with_folder(const char *message, const char *folder)
 {
@@ -135,8 +166,8 @@ static int add_shares(struct plot *plot, size_t at, enum leap_by by,
 	struct leap_shares shares;
 	int ret = 0;
 
-	if (leap_analysis_shares(plot->analyses[at], &by, rail, NULL, &shares,
-				 &cli_diag))
+	if (leap_analysis_shares(leap_analysis_session(plot->analyses[at], 0),
+				 &by, rail, NULL, &shares, &cli_diag))
 		leap_warn(&cli_diag, "no profile: %s", cli_diag.error);
 	else if (!leap_page_add_shares(plot->runs[at].profiles, &shares, part))
 		ret = leap_fail_memory(&cli_diag);
@@ -157,7 +188,8 @@ static int add_profiles(struct plot *plot, size_t at)
 	enum leap_by by;
 	int ret = 0;
 
-	if (leap_analysis_profile(plot->analyses[at], &profile, &cli_diag))
+	if (leap_analysis_profile(leap_analysis_session(plot->analyses[at], 0),
+				  &profile, &cli_diag))
 		leap_warn(&cli_diag, "no profile: %s", cli_diag.error);
 	if (!profile)
 		return 0;
@@ -167,6 +199,40 @@ static int add_profiles(struct plot *plot, size_t at)
 		ret = add_shares(plot, at, by, all ? i : scene->panels[i].rail,
 				 count);
 	return ret;
+}
+
+/* Warns of what weakens the rows that are drawn, and of no others. */
+static int advise_on_chart(const struct leap_chart *chart)
+{
+	struct leap_summary drawn = { .by_iteration = chart->by_iteration };
+	int ret = 0;
+
+	for (size_t i = 0; i < leap_chart_drawn_count(chart) && !ret; i++)
+		ret = LEAP_PUSH(drawn.rows, *leap_chart_drawn(chart, i)->row);
+	leap_advise(chart->report, &drawn, chart->plan.rail, &cli_diag);
+	free(drawn.rows.at);
+	return ret ? leap_fail_memory(&cli_diag) : 0;
+}
+
+static int make_chart(struct plot *plot)
+{
+	const struct leap_report *report =
+		leap_analysis_report(*plot->analyses);
+	const struct leap_selection *selection = &plot->selection;
+	struct leap_chart_request request = plot->request;
+	struct leap_chart_plan plan;
+	int ret;
+
+	request.tag = selection->tag;
+	request.rail = selection->rails.count ? *selection->rails.at : NULL;
+	request.logarithmic[LEAP_X] |= selection->logarithmic;
+	request.logarithmic[LEAP_Y] |= selection->logarithmic;
+	ret = leap_chart_plan(report, &request, &plan, &cli_diag);
+	if (!ret)
+		ret = leap_chart_make(report,
+				      leap_analysis_summary(*plot->analyses),
+				      &plan, &plot->chart, &cli_diag);
+	return ret ? ret : advise_on_chart(&plot->chart);
 }
 
 static int analyse(struct plot *plot, size_t at)
@@ -184,22 +250,28 @@ static int analyse(struct plot *plot, size_t at)
 				 &cli_diag);
 	if (ret)
 		return ret;
-	report = leap_analysis_report(analysis);
+	plot->analyses[at] = analysis;
+	plot->opened[at] = leap_analysis_run(analysis);
+	if (is_chart(plot))
+		return make_chart(plot);
+	/* A timeline is of one capture. */
+	report = leap_analysis_report(leap_analysis_session(analysis, 0));
 	if (!plot->svg)
 		room = leap_page_room(report, plot->run_count,
 				      selection->tag ||
 					      isfinite(selection->from_s) ||
 					      isfinite(selection->to_s));
-	plot->analyses[at] = analysis;
-	plot->opened[at] = leap_analysis_run(analysis);
-	plot->runs[at] =
-		(struct leap_page_run){ scene, leap_analysis_summary(analysis),
-					leap_analysis_info(analysis), NULL };
+	plot->runs[at] = (struct leap_page_run){
+		.scene = scene,
+		.report = leap_analysis_report(analysis),
+		.summary = leap_analysis_summary(analysis),
+		.info = leap_analysis_info(analysis),
+	};
 	ret = leap_scene_make(report, selection, &room, scene, &cli_diag);
 	if (ret || plot->svg)
 		return ret;
-	leap_advise(report, leap_analysis_summary(analysis), scene->usual_rail,
-		    &cli_diag);
+	leap_advise(plot->runs[at].report, plot->runs[at].summary,
+		    scene->usual_rail, &cli_diag);
 	return add_profiles(plot, at);
 }
 
@@ -238,14 +310,23 @@ static int write_plot(void *context, FILE *out)
 					plot->comparisons,
 					plot->comparison_count,
 					plot->warnings };
-	int ret = plot->svg ? leap_svg_write(plot->scenes, page.run_count,
-					     plot->runs_warnings, out) :
-			      leap_page_write(&page, out);
+	int ret;
 
+	if (is_chart(plot))
+		ret = leap_figure_write(&plot->chart,
+					plot->width_inches > 0 ?
+						plot->width_inches :
+						LEAP_FIGURE_USUAL_INCHES,
+					plot->runs_warnings->child, out);
+	else if (plot->svg)
+		ret = leap_svg_write(plot->scenes, page.run_count,
+				     plot->runs_warnings, out);
+	else
+		ret = leap_page_write(&page, out);
 	if (ret)
 		return leap_fail_memory(&cli_diag);
 	/* A figure for a paper gets no more than it needs. */
-	if (plot->run_count == 1 && !(plot->svg && plot->path))
+	if (plot->run_count == 1 && !plot->pool && !(plot->svg && plot->path))
 		fputs(leap_stale_stamp(*plot->opened).text, out);
 	return 0;
 }
@@ -282,7 +363,7 @@ static int write_default(struct plot *plot, struct leap_path *path)
 	struct leap_output out;
 	int ret;
 
-	*path = plot->run_count > 1 ?
+	*path = plot->run_count > 1 || plot->pool ?
 			leap_path(".",
 				  svg ? "leap-plot.svg" : "leap-plot.html") :
 			leap_run_path(*plot->opened,
@@ -312,7 +393,9 @@ static int deliver(struct plot *plot)
 	if (ret)
 		return ret;
 	cli_say("wrote %s%s", path,
-		plot->scenes->report->simulated ? " (simulated)" : "");
+		leap_analysis_report(*plot->analyses)->simulated ?
+			" (simulated)" :
+			"");
 	if (plot->open && !open_viewer(path))
 		cli_say("warning: xdg-open could not show it, as where there "
 			"is no desktop; open the file in a browser, on any "
@@ -372,7 +455,7 @@ static int choose_format(struct plot *plot, const char *format)
 		plot->path ? strrchr(basename(plot->path), '.') : NULL;
 
 	if (!format)
-		format = dot ? dot + 1 : "html";
+		format = dot ? dot + 1 : is_chart(plot) ? "svg" : "html";
 	plot->svg = !strcasecmp(format, "svg");
 	if (plot->svg || !strcasecmp(format, "html") ||
 	    !strcasecmp(format, "htm"))
@@ -384,25 +467,91 @@ static int choose_format(struct plot *plot, const char *format)
 		format);
 }
 
+/* Returns an option that was given and is only for a study's figure, or NULL.
+ */
+static const char *chart_option(const struct plot *plot)
+{
+	const struct leap_chart_request *request = &plot->request;
+
+	if (*request->minimized || *request->maximized)
+		return *request->minimized ? "--minimize" : "--maximize";
+	if (request->logarithmic[LEAP_X] || request->logarithmic[LEAP_Y])
+		return request->logarithmic[LEAP_X] ? "--log-x" : "--log-y";
+	return plot->width_inches > 0 ? "--width" : NULL;
+}
+
+/* Returns an option that was given and is only for a timeline, or NULL. */
+static const char *timeline_option(const struct leap_selection *selection)
+{
+	if (isfinite(selection->from_s) || isfinite(selection->to_s))
+		return isfinite(selection->from_s) ? "--from" : "--to";
+	if (selection->quantity < LEAP_RAIL_QUANTITIES)
+		return "--quantity";
+	return selection->rep ? "--rep" : NULL;
+}
+
+static int check_chart(const struct plot *plot)
+{
+	const char *misplaced = timeline_option(&plot->selection);
+	double inches = plot->width_inches;
+
+	if (misplaced)
+		return cli_usage_error("plot",
+				       "%s is for a plot over time, and not "
+				       "for one of --x and --y",
+				       misplaced);
+	if (!plot->svg || !plot->path)
+		return cli_usage_error("plot",
+				       "--x and --y draw a figure, so give -o "
+				       "FILE.svg; without them, the page of a "
+				       "study has the usual figures");
+	if (plot->run_count > 1)
+		return cli_usage_error("plot",
+				       "--x and --y draw one study; give one "
+				       "run, or join them with --pool");
+	if (plot->selection.rails.count > 1)
+		return cli_usage_error("plot", "--x and --y draw one --rail");
+	if (inches > 0 && (inches < LEAP_FIGURE_LEAST_INCHES ||
+			   inches > LEAP_FIGURE_MOST_INCHES))
+		return cli_usage_error("plot", "--width takes %d to %d inches",
+				       LEAP_FIGURE_LEAST_INCHES,
+				       LEAP_FIGURE_MOST_INCHES);
+	return 0;
+}
+
+static int check_timeline(const struct plot *plot)
+{
+	if (chart_option(plot))
+		return cli_usage_error("plot",
+				       "%s is for a figure of a study; add --y "
+				       "NAME",
+				       chart_option(plot));
+	if (plot->pool && plot->svg)
+		return cli_usage_error("plot",
+				       "a figure over time is of one capture; "
+				       "leave out --pool, or add --y NAME");
+	if (plot->selection.rep && !plot->selection.tag)
+		return cli_usage_error("plot", "--rep needs --tag");
+	if (plot->selection.from_s >= plot->selection.to_s)
+		return cli_usage_error("plot", "--from must be before --to");
+	return 0;
+}
+
 static int check(const struct plot *plot)
 {
-	const struct leap_selection *selection = &plot->selection;
-
 	if (!plot->run_count || plot->run_count > MOST_RUNS)
 		return cli_usage_error("plot", "give 1 to %d run folders",
 				       MOST_RUNS);
-	if (selection->rep && !selection->tag)
-		return cli_usage_error("plot", "--rep needs --tag");
-	if (selection->from_s >= selection->to_s)
-		return cli_usage_error("plot", "--from must be before --to");
 	if (plot->open && plot->path && !strcmp(plot->path, "-"))
 		return cli_usage_error("plot", "--open needs a file, not -o -");
-	return 0;
+	return is_chart(plot) ? check_chart(plot) : check_timeline(plot);
 }
 
 static int parse_and_plot(struct plot *plot, int argc, char **argv)
 {
 	struct leap_selection *selection = &plot->selection;
+	struct leap_chart_request *request = &plot->request;
+	size_t directions[2] = { 0 };
 	const char *response = NULL;
 	const char *format = NULL;
 	size_t quantity = LEAP_RAIL_QUANTITIES;
@@ -422,6 +571,21 @@ static int parse_and_plot(struct plot *plot, int argc, char **argv)
 		{ "--control", 'e', .text = &plot->options.control_path },
 		{ "--board", 'b', .text = &plot->options.board_path },
 		CLI_RESPONSE_OPTION(&response),
+		{ "--pool", .flag = &plot->pool },
+		{ "--x", .text = &request->names[LEAP_X] },
+		{ "--y", .text = &request->names[LEAP_Y] },
+		{ "--pareto", .flag = &request->pareto },
+		{ "--minimize", .text = request->minimized,
+		  .listed = &directions[0], .room = LEAP_AXES,
+		  .if_repeated = "a figure has only two axes to minimize" },
+		{ "--maximize", .text = request->maximized,
+		  .listed = &directions[1], .room = LEAP_AXES,
+		  .if_repeated = "a figure has only two axes to maximize" },
+		{ "--log-x", .flag = &request->logarithmic[LEAP_X],
+		  .shortest = "--log" },
+		{ "--log-y", .flag = &request->logarithmic[LEAP_Y],
+		  .shortest = "--log" },
+		{ "--width", .number = &plot->width_inches },
 		{ 0 },
 	};
 	int status = cli_parse(argc, argv, help, options, NULL);
@@ -431,9 +595,15 @@ static int parse_and_plot(struct plot *plot, int argc, char **argv)
 	selection->quantity = (enum leap_rail_quantity)quantity;
 	plot->folders = argv + optind;
 	plot->run_count = (size_t)(argc - optind);
+	if (plot->pool && plot->run_count) {
+		plot->options.pooled = plot->folders + 1;
+		plot->run_count = 1;
+	}
 	if (choose_format(plot, format) || check(plot) ||
 	    cli_parse_response(argv[0], response, &plot->options.response))
 		return CLI_EXIT_UNUSABLE;
+	plot->options.all_sessions = !plot->svg || is_chart(plot);
+	plot->options.keep_residuals = !is_chart(plot);
 	return draw(plot) ? cli_fail() : 0;
 }
 
@@ -441,13 +611,13 @@ int cli_plot(int argc, char **argv)
 {
 	struct plot plot = {
 		.selection = { .from_s = -INFINITY, .to_s = INFINITY },
-		.options = { .depth = LEAP_DEPTH_SUMMARY,
-			     .keep_residuals = true },
+		.options = { .depth = LEAP_DEPTH_SUMMARY },
 		.warnings = cJSON_CreateArray(),
 		.runs_warnings = cJSON_CreateArray(),
 	};
 	int status = parse_and_plot(&plot, argc, argv);
 
+	leap_chart_free(&plot.chart);
 	for (size_t i = 0; i < MOST_RUNS; i++) {
 		leap_comparison_free(&plot.comparisons[i]);
 		leap_scene_free(&plot.scenes[i]);

@@ -131,9 +131,23 @@ static bool add_info(cJSON *run, const cJSON *info)
 	return ok;
 }
 
+static bool add_sessions(cJSON *run, const struct leap_report *report)
+{
+	cJSON *list = report->session_count > 1 ?
+			      cJSON_AddArrayToObject(run, "sessions") :
+			      NULL;
+	bool ok = true;
+
+	for (size_t i = 0;
+	     report->session_count > 1 && i < report->session_count; i++)
+		ok &= leap_json_add_text(list, NULL,
+					 report->sessions[i].report->run_name);
+	return ok;
+}
+
 static bool add_run(cJSON *runs, const struct leap_page_run *from, double share)
 {
-	const struct leap_report *report = from->scene->report;
+	const struct leap_report *report = from->report;
 	cJSON *run = cJSON_CreateObject();
 	cJSON *rails = cJSON_AddArrayToObject(run, "rails");
 	bool tolerances = true;
@@ -149,6 +163,7 @@ static bool add_run(cJSON *runs, const struct leap_page_run *from, double share)
 	ok &= leap_json_add(run, "tolerances", cJSON_CreateBool(tolerances));
 	ok &= leap_page_add_number(run, "usualRail",
 				   (double)from->scene->usual_rail);
+	ok &= add_sessions(run, report);
 	ok &= add_powerless(run, report);
 	ok &= add_doubts(run, report);
 	ok &= add_sensors(run, report);
@@ -156,6 +171,7 @@ static bool add_run(cJSON *runs, const struct leap_page_run *from, double share)
 	ok &= leap_page_add_timeline(run, from->scene);
 	ok &= leap_page_add_sync(run, from->scene);
 	ok &= leap_page_add_tags(run, from->scene, from->summary, share);
+	ok &= leap_page_add_study(run, from, share);
 	ok &= leap_page_add_flames(run, report, share);
 	if (from->profiles)
 		ok &= leap_json_add(run, "profiles",

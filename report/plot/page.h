@@ -10,7 +10,9 @@
 
 /* What a page shows of one run. */
 struct leap_page_run {
-	const struct leap_scene *scene;
+	const struct leap_scene *scene; /* of the first session */
+	/* These are of all sessions. */
+	const struct leap_report *report;
 	const struct leap_summary *summary;
 	const cJSON *info; /* run.json, or NULL */
 	cJSON *profiles; /* an array from leap_page_add_shares(), or NULL */

@@ -32,6 +32,16 @@ bool leap_page_add_sync(cJSON *run, const struct leap_scene *scene);
 bool leap_page_add_tags(cJSON *run, const struct leap_scene *scene,
 			const struct leap_summary *summary, double share);
 
+/*
+ * Adds the names of a study's parameters and metrics, and its figures, unless
+ * the run has none of those. `share` is as above.
+ */
+bool leap_page_add_study(cJSON *run, const struct leap_page_run *from,
+			 double share);
+
+/* Adds the values that one of the summary's rows has of those names. */
+bool leap_page_add_factors(cJSON *json, const struct leap_summary_row *row);
+
 /* Appends a frame of a flame graph, with a node's label and energies. */
 bool leap_page_add_frame(cJSON *list, const struct leap_node *node, int depth);
 

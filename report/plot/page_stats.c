@@ -84,6 +84,7 @@ static bool add_row(cJSON *list, const struct leap_summary_row *row,
 	if (leap_rail_has(row->walk.report->board, row->rail,
 			  LEAP_RAIL_CURRENT))
 		ok &= add_charge(json, row);
+	ok &= leap_page_add_factors(json, row);
 	ok &= add_values(json, row, most_values);
 	return leap_json_add(list, NULL, json) && ok;
 }

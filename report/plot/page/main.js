@@ -6,6 +6,7 @@ import { html, note, section } from "./dom.js";
 import { flameSection } from "./flame.js";
 import { machineSection } from "./machine.js";
 import { profileSection } from "./profile.js";
+import { firstSessionNote, studySection } from "./study.js";
 import { syncSection } from "./sync.js";
 import { isOfCharge, spreadSection, tagTables } from "./tags.js";
 import { TimePlot } from "./timeline.js";
@@ -18,6 +19,7 @@ function describeRun(run) {
   const parts = [
     `Source: ${run.source}`,
     Array.isArray(command) && command.length ? `command: ${command.join(" ")}` : "",
+    run.sessions ? `${run.sessions.length} sessions, pooled` : "",
     typeof started === "string" && started ? `started ${started}` : "",
   ];
   return note(parts.filter(Boolean).join(" · "));
@@ -40,13 +42,16 @@ function runParts(run, plot) {
     heading.textContent = `${isOfCharge(run, rail) ? "Charge" : "Energy"} per tag, on `;
     energy.replaceChildren(tagTables(run, rail));
     profile.replaceChildren(profileSection(run, rail));
+    profile.querySelector("h2")?.after(firstSessionNote(run));
     details.replaceChildren(spreadSection(run, rail), flameSection(run, rail));
   };
   tags.querySelector("h2")?.append(heading, picker, run.simulated ? " (simulated)" : "");
   picker.selectedIndex = run.usualRail;
   picker.addEventListener("change", showRail);
   showRail();
-  return [tags, profile, plot.element, details, syncSection(run), machineSection(run)];
+  const ofOneSession = [plot.element, syncSection(run), machineSection(run)];
+  for (const part of ofOneSession) part.querySelector("h2")?.after(firstSessionNote(run));
+  return [tags, profile, ofOneSession[0], details, ...ofOneSession.slice(1)];
 }
 
 /**
@@ -91,12 +96,15 @@ function build(page, report) {
     html("h1", {}, document.title),
     runs.length > 1 ? "" : describeRun(runs[0]),
     caveatsSection(report),
+    runs.length > 1 ? "" : studySection(runs[0]),
     ...report.comparisons.map(comparisonSection),
     ...runs.map((run, i) =>
       html(
         "article",
         {},
-        ...(runs.length > 1 ? [html("h1", {}, `Run ${run.name}`), describeRun(run)] : []),
+        ...(runs.length > 1
+          ? [html("h1", {}, `Run ${run.name}`), describeRun(run), studySection(run)]
+          : []),
         ...runParts(run, plots[i]),
       ),
     ),

@@ -115,13 +115,24 @@ function chargeColumns(rows) {
 }
 
 /**
+ * @param {string} name
+ * @param {number} at
+ * @returns {Column}
+ */
+function factorColumn(name, at) {
+  return [name, "factor", (row) => row.factors?.[at] ?? ""];
+}
+
+/**
  * @param {TagRow[]} rows
  * @param {Column[]} figures
+ * @param {string[]} factors the names of a study's parameters and metrics
  */
-function tagTable(rows, figures) {
+function tagTable(rows, figures, factors) {
   /** @type {Column[]} */
   const columns = [
     ["Tag", "name", nameOf],
+    ...factors.map(factorColumn),
     ...figures,
     ["Time", "number", (row) => amount(row.meanS, "s")],
     ["n", "number", (row) => String(row.n)],
@@ -148,11 +159,12 @@ export function isOfCharge(run, rail) {
  */
 export function tagTables(run, rail) {
   const rows = run.tags.filter((row) => row.rail === rail);
+  const factors = run.study?.factors ?? [];
   return html(
     "div",
     {},
-    isOfCharge(run, rail) ? "" : tagTable(rows, energyColumns(rows)),
-    rows.some((row) => row.charge) ? tagTable(rows, chargeColumns(rows)) : "",
+    isOfCharge(run, rail) ? "" : tagTable(rows, energyColumns(rows), factors),
+    rows.some((row) => row.charge) ? tagTable(rows, chargeColumns(rows), factors) : "",
     note(
       `The interval is for the mean of n ${run.unit}s: how much they differ. `,
       rows.some((row) => row.flags.includes("correlated"))

@@ -91,6 +91,7 @@
  * @property {Maybe} meanW
  * @property {Maybe} meanS
  * @property {Charge} [charge] if the rail has a current
+ * @property {(string | null)[]} [factors] the text of each of the study's `factors`
  * @property {[number, number][]} values each value's number, from 1, and its joules, or
  *   its coulombs if the rail has no power
  */
@@ -160,11 +161,26 @@
  * @property {[number, number][]} bounds times, each with the map's bound in seconds
  */
 
+/**
+ * A figure of a study, as SVG for a wide window and for a narrow one.
+ * @typedef {{title: string, wide: string, narrow: string}} StudyFigure
+ */
+
+/**
+ * @typedef {object} Study
+ * @property {string[]} factors the names of the parameters, and then of the metrics
+ * @property {StudyFigure[]} figures
+ * @property {string[]} undrawn the titles of those that had no room or no points
+ */
+
 /** @typedef {{flag: string, calipers: number, rails: string[]}} Doubt */
 
 /**
  * @typedef {object} Run
  * @property {string} name
+ * @property {string[]} [sessions] their names, if there are several. The timeline,
+ *   the clocks and the profiles are then of the first, and all else is of all.
+ * @property {Study} [study]
  * @property {string} source
  * @property {boolean} simulated
  * @property {boolean} tolerances whether the board gives every rail a tolerance
