@@ -80,6 +80,7 @@ static void put_cells(struct leap_table *table,
 		leap_table_number(table, facts[i]);
 	if (!facts)
 		leap_table_skip(table, LEAP_FIXED_FACTS);
+	leap_table_text(table, study->label);
 	for (i = 0; i < columns->parameter_count; i++)
 		leap_table_verbatim(
 			table,

@@ -1,7 +1,7 @@
 /*
- * The columns that end regions.tsv and summary.tsv: an iteration's facts, and
- * then a study's parameters and metrics. Facts and metrics describe a whole
- * iteration, so only the rows of @command have them.
+ * The columns that end regions.tsv and summary.tsv: an iteration's facts, the
+ * run's label, and then a study's parameters and metrics. Facts and metrics
+ * describe a whole iteration, so only the rows of @command have them.
  */
 #ifndef LEAP_REPORT_TABLES_STUDY_COLUMNS_H
 #define LEAP_REPORT_TABLES_STUDY_COLUMNS_H
@@ -12,10 +12,10 @@
 #define LEAP_PARAMETER_PREFIX "parameter_"
 #define LEAP_METRIC_PREFIX "metric_"
 
-/* The names of leap_fact_names, to end a table's own columns. */
+/* The names of leap_fact_names and the label, to end a table's own columns. */
 #define LEAP_FACT_COLUMNS                                                      \
 	"user_s", "system_s", "max_rss_kib", "temperature_c", "frequency_mhz", \
-		"others_cpu_s"
+		"others_cpu_s", "label"
 
 /* The parameters and metrics of one or more runs. A zeroed one has none. */
 struct leap_study_columns {
