@@ -189,6 +189,20 @@ static void examine(const char *name, const struct leap_summary *summary,
 	free(values);
 }
 
+/*
+ * A sleep that was found in the samples or the pins is no repetition of some
+ * work. It lasts from one event to the next, or is cut by an end of the
+ * capture, and its energy differs with that length. A workload's own tag of
+ * that name is timed by the host, and gets advice like any other.
+ */
+static bool is_devices_sleep(const struct leap_summary_row *row)
+{
+	return !strcmp(row->tag, "sleep") &&
+	       (row->walk.rest.members[0]->caliper->start.base ==
+			LEAP_TIME_CAPTURE ||
+		!strcmp(row->walk.report->source, LEAP_SOURCE_IMPORT));
+}
+
 static void advise_on_short(const struct leap_report *report,
 			    const struct leap_summary *summary, size_t rail,
 			    struct leap_diag *diag)
@@ -234,14 +248,8 @@ void leap_advise(const struct leap_report *report,
 				"them all, or share it out with `leap profile "
 				"RUN --by tag`",
 				name);
-		/*
-		 * The first and last of a device's sleeps are cut, and so
-		 * differ.
-		 */
-		if (!strcmp(row->tag, "sleep") &&
-		    !strcmp(report->source, LEAP_SOURCE_IMPORT))
-			continue;
-		if (row->n >= FEWEST_VALUES && !isnan(row->mean_j))
+		if (row->n >= FEWEST_VALUES && !isnan(row->mean_j) &&
+		    !is_devices_sleep(row))
 			examine(name, summary, row, diag);
 	}
 	advise_on_short(report, summary, rail, diag);
