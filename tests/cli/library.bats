@@ -109,6 +109,7 @@ ODD=("$LONG" "a b" "a,b" $'a\tb' "a/b" " a\"b ")
 			LEAP_KEEP(x);
 			for (int i = 0; i < 20000000; i++) x = x * 6364136223846793005 + (x >> 7);
 			LEAP_KEEP(x);
+			LEAP_LOOP("none", 0) LEAP_KEEP(x);
 		}
 	END
 	read -ra flags < <(pkg-config --cflags --libs --static leap)
@@ -119,7 +120,8 @@ ODD=("$LONG" "a b" "a,b" $'a\tb' "a/b" " a\"b ")
 	[ "$(cells duration_s tag=sum <run/regions.tsv | awk '$1 > 0.005' | wc -l)" = 2 ]
 	[ "$(objdump -p prefix/lib/libleap.so | awk '/NEEDED/ && !/ld-linux/ { print $2 }')" = libc.so.6 ]
 	[ "$(nm -D --defined-only prefix/lib/libleap.so | grep -c ' T leap_.*@@LEAP_1$')" = 6 ]
-	[ "$(nm -D --defined-only prefix/lib/libleap.so | wc -l)" = 7 ]
+	[ "$(nm -D --defined-only prefix/lib/libleap.so | grep -c ' T leap_loop_.*@@LEAP_2$')" = 2 ]
+	[ "$(nm -D --defined-only prefix/lib/libleap.so | wc -l)" = 10 ]
 }
 
 # bats test_tags=cross

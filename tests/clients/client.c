@@ -110,6 +110,22 @@ static void without_system_calls(void)
 	syscall(SYS_exit_group, 0);
 }
 
+/*
+ * Prints the counter at each operation of a loop. An operation sleeps, and less
+ * so as time goes on, like code that a compiler speeds up.
+ */
+static void loop(void)
+{
+	useconds_t pause_us = 20000;
+
+	LEAP_LOOP("loop", 2)
+	{
+		printf("%llu\n", (unsigned long long)leap_getticks());
+		usleep(pause_us);
+		pause_us -= pause_us > 2000 ? 200 : 0;
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const char *name = argc > 1 ? argv[1] : "";
@@ -122,6 +138,8 @@ int main(int argc, char **argv)
 		attach_things();
 	if (!strcmp(name, "fork"))
 		fork_and_exec(argv[0]);
+	if (!strcmp(name, "loop"))
+		loop();
 	if (!strcmp(name, "quiet"))
 		without_system_calls();
 	if (!strcmp(name, "ticks"))
