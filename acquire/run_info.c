@@ -192,9 +192,11 @@ int leap_info_save(const struct leap_measurement *m, struct leap_diag *diag)
 	const struct leap_info *info = &m->info;
 	cJSON *json = leap_run_info_new(run, source_of(m));
 	const struct leap_metrics *metrics = &m->plan->contenders.metrics;
-	bool ok = add_commands(json, m->plan) &&
-		  add_metrics(json, metrics, NULL) &&
-		  add_session(json, m->wanted->session.keys);
+	bool ok =
+		add_commands(json, m->plan) &&
+		add_metrics(json, metrics, NULL) &&
+		leap_json_add_number(json, "cooldown_s", m->plan->cooldown_s) &&
+		add_session(json, m->wanted->session.keys);
 	cJSON *iterations = cJSON_AddArrayToObject(json, "runs");
 	char started[32] = "";
 	struct tm utc;

@@ -64,3 +64,14 @@ void leap_put_markup(FILE *out, enum leap_markup markup, const char *text,
 		else
 			fputc('?', out);
 }
+
+/*
+ * Backticks would not do, because renderers disagree on how to write `\|`
+ * between them in a table.
+ */
+void leap_put_markdown_code(const char *text, FILE *out)
+{
+	fputs("<code>", out);
+	leap_put_markup(out, LEAP_MARKUP_MARKDOWN, text, strlen(text));
+	fputs("</code>", out);
+}

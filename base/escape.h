@@ -36,4 +36,7 @@ enum leap_markup {
 void leap_put_markup(FILE *out, enum leap_markup markup, const char *text,
 		     size_t bytes);
 
+/* Writes a name as code in Markdown, so that @command mentions no user. */
+void leap_put_markdown_code(const char *text, FILE *out);
+
 #endif

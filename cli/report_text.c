@@ -1,11 +1,15 @@
 #include "cli/report_text.h"
 
+#include <math.h>
+
 #include "base/escape.h"
 #include "base/number.h"
 #include "base/print.h"
 #include "cli/cli.h"
 #include "cli/terminal.h"
 #include "report/tables/atom.h"
+#include "report/tables/paper_summary.h"
+#include "report/tables/paper_write.h"
 #include "report/tables/terminal.h"
 #include "report/tags/advice.h"
 
@@ -79,6 +83,45 @@ void cli_print_tags(const struct leap_analysis *analysis, size_t rail,
 	leap_text_tags(out, leap_analysis_report(analysis),
 		       leap_analysis_summary(analysis), rail,
 		       cli_wants_colour(out));
+}
+
+bool cli_has_energy(const struct leap_analysis *analysis, size_t rail)
+{
+	const struct leap_summary *summary = leap_analysis_summary(analysis);
+
+	for (size_t i = 0; i < summary->rows.count; i++) {
+		const struct leap_summary_row *row = &summary->rows.at[i];
+
+		if (row->rail == rail && leap_row_is_workload(row) &&
+		    !isnan(row->mean_j))
+			return true;
+	}
+	return false;
+}
+
+int cli_print_study(const struct leap_analysis *analysis, size_t rail,
+		    FILE *out)
+{
+	struct leap_paper paper = { 0 };
+	int ret = leap_paper_summary(&paper, leap_analysis_report(analysis),
+				     leap_analysis_summary(analysis), rail,
+				     &cli_diag);
+
+	if (!ret)
+		ret = leap_paper_write(out, &paper, LEAP_PAPER_PLAIN,
+				       &cli_diag);
+	leap_paper_free(&paper);
+	return ret;
+}
+
+int cli_print_metrics(const struct leap_analysis *analysis, size_t rail,
+		      FILE *out)
+{
+	if (!leap_analysis_report(analysis)->study.metrics.count ||
+	    !cli_has_energy(analysis, rail))
+		return 0;
+	fputc('\n', out);
+	return cli_print_study(analysis, rail, out);
 }
 
 static void put_option(FILE *out, const char *option, const char *value)

@@ -20,6 +20,20 @@ int cli_print_report(const struct leap_analysis *analysis, bool stanzas,
 void cli_print_tags(const struct leap_analysis *analysis, size_t rail,
 		    FILE *out);
 
+/* Returns whether a tag of the workload has a mean energy on `rail`. */
+bool cli_has_energy(const struct leap_analysis *analysis, size_t rail);
+
+/*
+ * Prints a line for each command and tag on `rail`, with its parameters and
+ * metrics. Returns 0, or a negative errno with the message in cli_diag.
+ */
+int cli_print_study(const struct leap_analysis *analysis, size_t rail,
+		    FILE *out);
+
+/* Does that after a blank line, if the run has metrics and `rail` joules. */
+int cli_print_metrics(const struct leap_analysis *analysis, size_t rail,
+		      FILE *out);
+
 /*
  * Prints the command that opens the run's plot, quoted for a shell. It repeats
  * the files in `options`, and `response`, the value of --response. Either may

@@ -5,25 +5,65 @@
 #include "cli/report_text.h"
 #include "cli/resume.h"
 #include "report/analysis.h"
+#include "report/compare/compare_paper.h"
 #include "report/compare/compare_print.h"
+#include "report/tables/terminal.h"
+#include "report/tags/advice.h"
 
 /* With more calipers than this, only the tables of tags are printed. */
 #define MOST_STANZAS 50
+/* With more commands than this, each gets only a line in two tables. */
+#define MOST_FULL_COMMANDS 10
 
-static void print_comparison(struct leap_analysis *analysis, FILE *out)
+/* Prints the comparison in full, or as one table of `only_rail`, if given. */
+static void print_comparison(struct leap_analysis *analysis,
+			     const char *only_rail, FILE *out)
 {
+	const struct leap_question asked = { .rail = only_rail };
 	struct leap_comparison comparison = { 0 };
 	int ret;
 
 	fputc('\n', out);
-	ret = leap_compare_commands(leap_analysis_results(analysis), NULL,
+	ret = leap_compare_commands(leap_analysis_results(analysis), &asked,
 				    &comparison, &cli_diag);
-	if (!ret)
+	if (!ret && only_rail)
+		ret = leap_comparison_paper(out, &comparison, LEAP_PAPER_PLAIN,
+					    &cli_diag);
+	else if (!ret)
 		leap_comparison_text(out, &comparison);
 	fflush(out);
 	if (ret)
 		leap_warn(&cli_diag, "%s", cli_diag.error);
 	leap_comparison_free(&comparison);
+}
+
+static int print_briefly(struct leap_analysis *analysis, size_t rail,
+			 bool compares, FILE *out)
+{
+	const struct leap_report *report = leap_analysis_report(analysis);
+
+	leap_text_heading(out, report);
+	if (cli_print_study(analysis, rail, out))
+		return -ENOMEM;
+	fflush(out);
+	leap_advise(report, leap_analysis_summary(analysis), rail, &cli_diag);
+	if (compares)
+		print_comparison(analysis, report->rail_names[rail], out);
+	fputs("\n`leap report RUN --summary` and `leap compare RUN` give every "
+	      "rail.\n",
+	      out);
+	return 0;
+}
+
+static int print_fully(struct leap_analysis *analysis, size_t rail,
+		       bool stanzas, bool compares, FILE *out)
+{
+	if (cli_print_report(analysis, stanzas, rail, out))
+		return -ENOMEM;
+	if (compares)
+		print_comparison(analysis, NULL, out);
+	cli_print_tags(analysis, rail, out);
+	return cli_print_metrics(analysis, rail, out);
 }
 
 static int print_and_store(const void *context, struct leap_analysis *analysis,
@@ -41,14 +81,15 @@ static int print_and_store(const void *context, struct leap_analysis *analysis,
 		return ret;
 	ret = leap_analysis_store_tables(analysis, &cli_diag);
 	leap_report_find_rail(report, NULL, &rail, &cli_diag);
-	if (cli_print_report(analysis,
-			     report->region_count <= MOST_STANZAS &&
-				     iterations <= 1,
-			     rail, out))
+	bench &= !ret;
+	if (plan->contenders.count > MOST_FULL_COMMANDS &&
+			    cli_has_energy(analysis, rail) ?
+		    print_briefly(analysis, rail, bench, out) :
+		    print_fully(analysis, rail,
+				report->region_count <= MOST_STANZAS &&
+					iterations <= 1,
+				bench, out))
 		return -ENOMEM;
-	if (!ret && bench)
-		print_comparison(analysis, out);
-	cli_print_tags(analysis, rail, out);
 	*printed = true;
 	return ret;
 }

@@ -5,6 +5,7 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "report/analysis.h"
+#include "report/compare/compare_paper.h"
 #include "report/compare/compare_print.h"
 #include "report/tables/terminal.h"
 
@@ -26,7 +27,9 @@ static const char help[] =
 	"                              what to compare (energy); net is less idle power\n"
 	"      --rail NAME             compare only this rail\n"
 	"      --reference COMMAND     in a bench run, make this command A (the first)\n"
-	"      --format text|tsv|json  how to write the results (text)\n"
+	"      --format text|tsv|json|csv|markdown|latex\n"
+	"                              how to write the results (text); the last three\n"
+	"                              give a table for a paper, of one rail\n"
 	"\n"
 	"Examples:\n"
 	"  leap compare before after\n"
@@ -37,7 +40,8 @@ static const char help[] =
 enum {
 	TEXT,
 	TSV,
-	JSON
+	JSON,
+	PAPER /* the first of enum leap_paper_format */
 };
 
 struct request {
@@ -63,6 +67,11 @@ static int print(void *context, FILE *out)
 		leap_comparison_text(stdout, comparison);
 		return 0;
 	}
+	if (request->format >= PAPER)
+		return leap_comparison_paper(
+			out, comparison,
+			(enum leap_paper_format)(request->format - PAPER),
+			&cli_diag);
 	if (leap_comparison_tidy(&table, comparison))
 		return leap_fail_memory(&cli_diag);
 	leap_table_end(&table);
@@ -126,7 +135,8 @@ static int take_tags(const char *command, void *target)
 
 int cli_compare(int argc, char **argv)
 {
-	static const char *const formats[] = { "text", "tsv", "json" };
+	static const char *const formats[] = { "text", "tsv", "json",
+					       LEAP_PAPER_FORMATS };
 	struct request request = { 0 };
 	size_t of = LEAP_OF_ENERGY;
 	const struct cli_option options[] = {

@@ -12,6 +12,8 @@
 #include "report/tables/atom.h"
 #include "report/tables/columns.h"
 #include "report/tables/history_print.h"
+#include "report/tables/methods.h"
+#include "report/tables/paper_summary.h"
 #include "report/tables/rounds_print.h"
 #include "report/tables/stale.h"
 #include "report/tables/terminal.h"
@@ -39,15 +41,18 @@ static const char help[] =
 	"      --pool           join the runs as one study\n"
 	"      --sort QUANTITY  rank the summary by energy, net, time, power, per-work,\n"
 	"                       a metric or a parameter; -QUANTITY puts the most first\n"
+	"      --methods        a paragraph for a paper, on how the run was measured\n"
 	"      --precision PCT  say how many runs this precision needs (2)\n"
 	"      --rounds         a row for each round, a column for each tag\n"
 	"      --effective A,B  with a column for those tags' merged window\n"
-	"      --rail NAME      the rail of the tree and the rounds (total)\n"
-	"      --format text|tsv|json|atom\n"
-	"                       atom gives Atom-LEAP's stanzas alone (text)\n"
+	"      --rail NAME      the rail of the tree, rounds and papers' tables (total)\n"
+	"      --format text|tsv|json|atom|csv|markdown|latex\n"
+	"                       atom gives Atom-LEAP's stanzas alone, and the last\n"
+	"                       three the summary as a table for a paper (text)\n"
 	"\n"
 	"Examples:\n"
 	"  leap report leap-runs/* --format tsv >regions.tsv\n"
+	"  leap report study --summary --sort energy --format latex >table.tex\n"
 	"  leap report run -e calipers.txt -t tables\n";
 /* clang-format on */
 
@@ -55,7 +60,8 @@ enum {
 	TEXT,
 	TSV,
 	JSON,
-	ATOM
+	ATOM,
+	PAPER /* the first of enum leap_paper_format */
 };
 
 struct request {
@@ -68,6 +74,7 @@ struct request {
 	bool history_alone;
 	bool summary;
 	const char *sort_by;
+	bool methods;
 	bool rounds;
 	const char *effective;
 	const char *rail_name;
@@ -76,12 +83,27 @@ struct request {
 	struct leap_history history;
 	struct leap_table table;
 	struct leap_study_columns columns;
+	struct leap_paper paper;
 	LEAP_ARRAY(struct leap_file_name) names; /* of the runs so far */
 };
 
 static bool is_tidy(const struct request *request)
 {
 	return request->format == TSV || request->format == JSON;
+}
+
+static enum leap_paper_format paper_format(const struct request *request)
+{
+	return request->format >= PAPER ?
+		       (enum leap_paper_format)(request->format - PAPER) :
+		       LEAP_PAPER_PLAIN;
+}
+
+/* Returns whether all runs fill one table, with nothing between them. */
+static bool is_one_table(const struct request *request)
+{
+	return is_tidy(request) || request->history_alone ||
+	       (request->format >= PAPER && !request->methods);
 }
 
 static int save_tables(const struct request *request,
@@ -168,7 +190,7 @@ static int print_text(struct request *request, struct leap_analysis *analysis,
 		ret = add_to_history(request, analysis);
 	if (!ret)
 		cli_print_tags(analysis, rail, stdout);
-	return ret;
+	return ret ? ret : cli_print_metrics(analysis, rail, stdout);
 }
 
 /* Adds the run's rows to the tidy table of regions, or to the summary's. */
@@ -212,6 +234,16 @@ static int print(struct request *request, struct leap_analysis *analysis)
 		return -ENOENT;
 	if (request->rounds)
 		return print_rounds(request, report, rail);
+	if (request->methods) {
+		struct leap_results results = leap_analysis_results(analysis);
+
+		return leap_methods_write(stdout, &results, rail,
+					  paper_format(request), &cli_diag);
+	}
+	if (request->format >= PAPER &&
+	    leap_paper_summary(&request->paper, report, summary, rail,
+			       &cli_diag))
+		return -ENODATA;
 	if (request->format == TEXT)
 		return print_text(request, analysis, rail);
 	if (request->summary)
@@ -271,7 +303,7 @@ static int report_run(struct request *request, const char *folder)
 		ret = (request->history_alone ? add_to_history :
 						print)(request, analysis);
 	if (!ret && request->format == TEXT && !request->pool &&
-	    !request->history_alone)
+	    !request->history_alone && !request->methods)
 		cli_print_plot_command(folder, options, request->response,
 				       stdout);
 	leap_analysis_close(analysis);
@@ -316,25 +348,53 @@ static int report_runs(void *context, FILE *out)
 		status = cli_fail();
 	/* A bad run sets the exit status, but the others are still reported. */
 	for (size_t i = 0; request->folders[i]; i++) {
-		if (!is_tidy(request) && !request->history_alone && i)
+		if (i && !is_one_table(request))
 			putchar('\n');
 		if (report_run(request, request->folders[i]))
 			status = cli_fail();
 		if (request->pool)
 			break;
 	}
-	if (print_history(request))
+	if (print_history(request) ||
+	    leap_paper_write(out, &request->paper, paper_format(request),
+			     &cli_diag))
 		status = cli_fail();
 	leap_table_end(&request->table);
 	leap_history_free(&request->history);
+	leap_paper_free(&request->paper);
 	leap_study_columns_free(&request->columns);
 	free(request->names.at);
 	return status;
 }
 
+/* Settles what the options imply. Returns what is wrong with them, or NULL. */
+static const char *settle(struct request *request)
+{
+	request->rounds |= request->effective != NULL;
+	request->summary |= request->sort_by || request->history_alone;
+	request->table.json = request->format == JSON;
+	if (request->history_alone &&
+	    (request->pool || request->sort_by || request->rounds ||
+	     (request->format != TEXT && !is_tidy(request))))
+		return "--history is text, tsv or json, without --pool, --sort "
+		       "or --rounds";
+	if (request->methods && (request->summary || request->rounds ||
+				 (request->format != TEXT &&
+				  request->format <= PAPER + LEAP_PAPER_CSV)))
+		return "--methods is text, markdown or latex, without "
+		       "--summary, --sort, --history or --rounds";
+	if (request->rounds && request->format >= PAPER)
+		return "--rounds is text, tsv or json";
+	if (request->summary + request->rounds + (request->format == ATOM) > 1)
+		return "give one of --summary, --rounds and --format atom";
+	request->summary |= request->format >= PAPER;
+	return NULL;
+}
+
 int cli_report(int argc, char **argv)
 {
-	static const char *const formats[] = { "text", "tsv", "json", "atom" };
+	static const char *const formats[] = { "text", "tsv", "json", "atom",
+					       LEAP_PAPER_FORMATS };
 	struct request request = { 0 };
 	const struct cli_option options[] = {
 		{ "--control", 'e', .text = &request.analysis.control_path },
@@ -346,6 +406,7 @@ int cli_report(int argc, char **argv)
 		  .shortest = "--hi" },
 		{ "--pool", .flag = &request.pool, .shortest = "--po" },
 		{ "--sort", .shortest = "--so", .text = &request.sort_by },
+		{ "--methods", .flag = &request.methods },
 		{ "--rounds", .flag = &request.rounds },
 		{ "--effective", .text = &request.effective },
 		{ "--rail", .text = &request.rail_name },
@@ -355,26 +416,16 @@ int cli_report(int argc, char **argv)
 		{ 0 },
 	};
 	int status = cli_parse(argc, argv, help, options, NULL);
+	const char *problem;
 
 	if (status != CLI_PARSED)
 		return status;
 	if (cli_parse_response(argv[0], request.response,
 			       &request.analysis.response))
 		return CLI_EXIT_UNUSABLE;
-	request.rounds |= request.effective != NULL;
-	request.summary |= request.sort_by != NULL;
-	request.summary |= request.history_alone;
-	if (request.history_alone &&
-	    (request.pool || request.sort_by || request.rounds ||
-	     (request.format != TEXT && !is_tidy(&request))))
-		return cli_usage_error(
-			argv[0], "--history is text, tsv or json, without "
-				 "--pool, --sort or --rounds");
-	request.table.json = request.format == JSON;
-	if (request.summary + request.rounds + (request.format == ATOM) > 1)
-		return cli_usage_error(
-			argv[0],
-			"give one of --summary, --rounds and --format atom");
+	problem = settle(&request);
+	if (problem)
+		return cli_usage_error(argv[0], "%s", problem);
 	if (optind == argc)
 		return cli_usage_error(argv[0], "give a run folder");
 	request.folders = argv + optind;

@@ -1,21 +1,7 @@
 #include "report/check/markdown.h"
 
-#include <string.h>
-
 #include "base/escape.h"
 #include "report/check/check_text.h"
-
-/*
- * Names are set as code, so that @command does not mention a user. Backticks
- * would not do, because renderers disagree on how to write `\|` between them in
- * a table.
- */
-static void put(const char *text, FILE *out)
-{
-	fputs("<code>", out);
-	leap_put_markup(out, LEAP_MARKUP_MARKDOWN, text, strlen(text));
-	fputs("</code>", out);
-}
 
 static void put_row(FILE *out, const struct leap_finding *finding)
 {
@@ -23,28 +9,28 @@ static void put_row(FILE *out, const struct leap_finding *finding)
 
 	fprintf(out, "| %s%s%s | ", stress,
 		leap_verdict_names[finding->verdict], stress);
-	leap_finding_put_subject(out, finding, put);
+	leap_finding_put_subject(out, finding, leap_put_markdown_code);
 	fprintf(out, " | %s | %s | %s", leap_finding_figures(finding).text,
 		leap_limit_amount(finding->limit).text,
 		leap_finding_advice(finding).text);
 	if (finding->error)
-		put(finding->error, out);
+		leap_put_markdown_code(finding->error, out);
 	fputs(" |\n", out);
 }
 
 void leap_markdown_write(FILE *out, const struct leap_check *check)
 {
 	fprintf(out, "### Budget: %s\n\nRun ", leap_check_tally(check).text);
-	put(check->run_name, out);
+	leap_put_markdown_code(check->run_name, out);
 	if (check->reference) {
 		fputs(", against ", out);
-		put(check->reference, out);
+		leap_put_markdown_code(check->reference, out);
 		fputs(leap_check_more_baselines(check).text, out);
 	}
 	fputs(check->simulated ? " (**" LEAP_CHECK_SIMULATED "**)\n\n" : "\n\n",
 	      out);
 	if (check->error) {
-		put(check->error, out);
+		leap_put_markdown_code(check->error, out);
 		fputc('\n', out);
 		return;
 	}

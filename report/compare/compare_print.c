@@ -262,14 +262,18 @@ static void put_tag(FILE *out, const struct leap_comparison *comparison,
 		    const struct leap_contrast *rows, size_t count)
 {
 	const struct leap_contrast *last = &rows[count - 1];
+	const struct leap_contrast *fullest = last;
 	bool has_total = !strcmp(last->rail, LEAP_TOTAL_RAIL);
 	enum leap_of of = comparison->asked.of;
 	int width = leap_utf8_width("rail");
 
+	/* One rail without values, as of a sleeping GPU, empties the total. */
+	for (size_t i = 0; i < count && !(fullest->a.n && fullest->b.n); i++)
+		fullest = rows[i].a.n && rows[i].b.n ? &rows[i] : last;
 	for (size_t i = 0; i < count; i++)
 		if (leap_utf8_width(rows[i].rail) > width)
 			width = leap_utf8_width(rows[i].rail);
-	put_heading(out, comparison, last);
+	put_heading(out, comparison, fullest);
 	fprintf(out, "  %-*s %12s %12s %8s %17s %8s  verdict\n", width, "rail",
 		leap_phrase("A %s", wordings[of].heading).text,
 		leap_phrase("B %s", wordings[of].heading).text, "B/A",

@@ -56,6 +56,25 @@ struct leap_rail_note leap_rail_note(const struct leap_report *report,
 		       " ");
 }
 
+struct leap_rail_title leap_rail_title(const struct leap_report *report,
+				       size_t rail)
+{
+	const struct leap_board *board = report->board;
+	struct leap_rail_title title;
+	const char *joint = " = ";
+
+	snprintf(title.text, sizeof(title.text), "%s",
+		 report->rail_names[rail]);
+	for (size_t i = 0; rail == board->rail_count && i < rail; i++) {
+		if (board->rails[i].part_of >= 0)
+			continue;
+		leap_append(title.text, sizeof(title.text), "%s%s", joint,
+			    board->rails[i].name);
+		joint = " + ";
+	}
+	return title;
+}
+
 /* Returns what the user may not expect of the response, and what to do. */
 static struct leap_sensor_text surprise(const struct leap_sensor *sensor)
 {

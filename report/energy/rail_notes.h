@@ -22,6 +22,15 @@ struct leap_rail_note {
 struct leap_rail_note leap_rail_note(const struct leap_report *report,
 				     size_t rail);
 
+/* A rail's name, held by value. */
+struct leap_rail_title {
+	char text[LEAP_MAX_SERIES * (LEAP_NAME_SIZE + 3)];
+};
+
+/* Returns the name of a rail, and of the total as in "total = CPU + HDD". */
+struct leap_rail_title leap_rail_title(const struct leap_report *report,
+				       size_t rail);
+
 /* Warns of each caveat, assumption and suspect sensor, once all is measured. */
 void leap_warn_of_rails(const struct leap_report *report,
 			struct leap_diag *diag);

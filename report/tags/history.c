@@ -6,6 +6,7 @@
 
 #include "base/minmax.h"
 #include "base/string_pool.h"
+#include "report/energy/rail_notes.h"
 #include "report/stats/stats.h"
 #include "report/stats/trend.h"
 #include "report/tags/estimate.h"
@@ -14,25 +15,6 @@
 #define FEWEST_MERGED 5
 #define NOTABLE_P 0.05
 #define NOTABLE_SHARE 0.005
-
-/*
- * A total is named with its rails, so that a change of rails is not taken for a
- * step.
- */
-static void name_rail(const struct leap_report *report, size_t rail,
-		      char *title, size_t size)
-{
-	const struct leap_board *board = report->board;
-	const char *joint = " = ";
-
-	snprintf(title, size, "%s", report->rail_names[rail]);
-	for (size_t i = 0; rail == board->rail_count && i < rail; i++) {
-		if (board->rails[i].part_of >= 0)
-			continue;
-		leap_append(title, size, "%s%s", joint, board->rails[i].name);
-		joint = " + ";
-	}
-}
 
 /* Replaces `*text`, unless it is NULL, by the history's own copy. */
 static bool keep(struct leap_history *history, const char **text)
@@ -112,10 +94,10 @@ int leap_history_add(struct leap_history *history,
 			cJSON_GetObjectItem(info, "commit"), "dirty")),
 		.by_iteration = summary->by_iteration,
 	};
-	char title[LEAP_MAX_SERIES * (LEAP_NAME_SIZE + 3)];
+	/* A change of the total's rails must not be taken for a step. */
+	struct leap_rail_title title = leap_rail_title(report, rail);
 	int ret;
 
-	name_rail(report, rail, title, sizeof(title));
 	if (!history->strings)
 		history->strings = leap_pool_new();
 	if (!history->strings || !keep(history, &point.rail) ||
@@ -128,7 +110,7 @@ int leap_history_add(struct leap_history *history,
 
 		if (row->rail == rail && !isnan(row->mean_j) &&
 		    (row->tag[0] != '@' || !strcmp(row->tag, LEAP_TAG_COMMAND)))
-			ret = add_row(history, point, row, title);
+			ret = add_row(history, point, row, title.text);
 	}
 	return ret;
 }

@@ -22,7 +22,7 @@ struct ranking {
 	bool has_values;
 };
 
-static bool competes(const struct leap_summary_row *row)
+bool leap_row_is_workload(const struct leap_summary_row *row)
 {
 	return *row->tag != '@' || !strcmp(row->tag, LEAP_TAG_COMMAND);
 }
@@ -51,7 +51,7 @@ static int enter(struct ranking *ranking, size_t rail,
 		struct leap_pooled *contest;
 		struct leap_estimate estimate;
 
-		if (!competes(row))
+		if (!leap_row_is_workload(row))
 			continue;
 		contest = leap_pool_intern(
 			contests, by_tag || *row->tag == '@' ? row->tag : "");
@@ -85,7 +85,7 @@ static int reorder(struct ranking *ranking)
 	qsort(ranking->entrants.at, ranking->entrants.count, sizeof(*next),
 	      compare_entrants);
 	for (size_t i = 0; i < count; i += ranking->rails)
-		if (competes(&before[i]))
+		if (leap_row_is_workload(&before[i]))
 			memcpy(rows + i, before + next++->first_row,
 			       ranking->rails * sizeof(*rows));
 	free(before);

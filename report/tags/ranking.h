@@ -4,6 +4,9 @@
 
 #include "report/tags/summary.h"
 
+/* Returns whether the row is of a user's tag, or of @command. */
+bool leap_row_is_workload(const struct leap_summary_row *row);
+
 /*
  * Reorders the summary's rows by the quantity `name` on `rail`, from the least
  * up, or from the greatest down if a minus precedes the name. It ranks the

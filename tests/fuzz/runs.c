@@ -177,9 +177,18 @@ void fuzz_profile(const struct fuzz_input *input)
 
 void fuzz_info(const struct fuzz_input *input)
 {
+	static const char *const papers[] = {
+		"report run --methods --format latex",
+		"report run --format latex",
+		"report run --sort user_s --format markdown",
+		"report run --format csv",
+		"compare run run --format latex",
+	};
+
 	fuzz_copy_stored_run();
 	fuzz_write("run/" LEAP_RUN_INFO, input->data, input->bytes);
 	fuzz_analyse(input);
+	fuzz_command(FUZZ_PICK(input, papers));
 }
 
 /* It only saves time, so no content of it may stop a report. */
