@@ -64,9 +64,8 @@ static bool add_commands(cJSON *json, const struct leap_plan *plan)
 		ok &= leap_json_add_text(scripts, NULL,
 					 all->at[i].jobs->script);
 		ok &= leap_json_add_text(templates, NULL, all->at[i].template);
-		ok &= leap_json_add(
-			parameters, NULL,
-			cJSON_Duplicate(all->at[i].parameters, true));
+		ok &= leap_json_add(parameters, NULL,
+				    cJSON_Parse(all->at[i].parameters));
 	}
 	return leap_json_add_u64(json, "seed", plan->seed) && ok;
 }

@@ -4,7 +4,6 @@
 
 #include "acquire/workload/metric.h"
 #include "base/array.h"
-#include "base/json.h"
 
 /* What a job is for. All but the first are hooks. */
 enum leap_role {
@@ -27,7 +26,7 @@ struct leap_job {
 struct leap_contender {
 	struct leap_job jobs[LEAP_ROLES];
 	struct leap_job *metrics; /* one for each of the run's */
-	cJSON *parameters; /* {NAME: "value"}; NULL outside a bench */
+	char *parameters; /* the JSON {NAME: "value"}; NULL outside a bench */
 	char *template; /* its name or script, as written; likewise */
 };
 
@@ -40,7 +39,16 @@ struct leap_contenders {
 	size_t count;
 	size_t capacity;
 	struct leap_metrics metrics;
+	size_t packed_bytes; /* of the mapping at `at`, or 0 before packing */
 };
+
+/*
+ * Moves the contenders out of the heap, after which none can be added. Each
+ * command starts as a fork of leap. A study in the heap would make that fork
+ * slower, and would count in the command's peak memory. The pages of a shared
+ * mapping do neither. Returns 0 or -ENOMEM.
+ */
+int leap_contenders_pack(struct leap_contenders *all);
 
 /* Frees the array and the strings that it owns. */
 void leap_contenders_free(struct leap_contenders *all);

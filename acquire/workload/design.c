@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "acquire/workload/template.h"
+#include "base/json.h"
 #include "base/print.h"
 #include "base/string_pool.h"
 #include "base/suggest.h"
@@ -195,11 +196,13 @@ add_contender(const struct expansion *job,
 	return ok ? made : NULL;
 }
 
-static cJSON *parameters_of(const struct leap_factors *factors,
-			    const struct leap_combination *combination)
+/* Returns the combination as JSON, to free(), or NULL without memory. */
+static char *parameters_of(const struct leap_factors *factors,
+			   const struct leap_combination *combination)
 {
 	cJSON *json = cJSON_CreateObject();
 	bool ok = json;
+	char *text;
 
 	for (size_t i = 0; i < factors->count; i++) {
 		struct leap_numeral room;
@@ -215,7 +218,9 @@ static cJSON *parameters_of(const struct leap_factors *factors,
 						combination->places[i], &room));
 		free(name);
 	}
-	return leap_json_finish(json, ok);
+	text = ok ? cJSON_PrintUnformatted(json) : NULL;
+	cJSON_Delete(json);
+	return text;
 }
 
 /* Appends the newest contender's number and values to its description. */
@@ -230,14 +235,17 @@ static int tell_apart(const struct expansion *job,
 	if (!out)
 		return -ENOMEM;
 	fprintf(out, "%s #%zu", made->jobs->description, job->all->count);
-	for (const cJSON *value = made->parameters->child; value;
-	     value = value->next) {
-		const char *text = value->valuestring;
+	for (size_t i = 0; i < job->factors.count; i++) {
+		const struct leap_factor *factor = &job->factors.at[i];
+		uint64_t place = combination->places[i];
+		struct leap_numeral room;
+		const char *text = leap_factor_value(factor, place, &room);
 
+		if (!(combination->used >> i & 1))
+			continue;
 		if (job->factors.count > 1)
-			leap_print(out, " %s=%s", value->string, text);
-		else if (*text ||
-			 *combination->places + 1 < job->factors.at->count)
+			leap_print(out, " %s=%s", factor->name, text);
+		else if (*text || place + 1 < factor->count)
 			leap_print(out, " %.*s", (int)strcspn(text, "\r\n"),
 				   text);
 	}
@@ -397,6 +405,8 @@ int leap_design_add_scripts(const struct leap_design *design,
 		ret = take_exclusions(&job);
 	if (!ret)
 		ret = add_commands(&job, scripts);
+	if (!ret && leap_contenders_pack(all))
+		ret = leap_fail_memory(diag);
 	for (size_t i = 0; i < job.exclusions.count; i++)
 		leap_exclusion_free(&job.exclusions.at[i].exclusion);
 	for (size_t i = 0; i < job.factors.count; i++)

@@ -35,9 +35,10 @@ int leap_design_add_program(const struct leap_design *design, char *const *argv,
 			    struct leap_diag *diag);
 
 /*
- * Adds a bench's shell commands, which end with NULL. Each makes a contender
- * for every combination of the parameters that it, its name, a hook or a metric
- * uses, under a label that no other has. Returns as the function above does.
+ * Fills the empty `all` with a bench's shell commands, which end with NULL.
+ * Each makes a contender for every combination of the parameters that it, its
+ * name, a hook or a metric uses, under a label that no other has. Returns as
+ * the function above does.
  */
 int leap_design_add_scripts(const struct leap_design *design,
 			    char *const *scripts, struct leap_contenders *all,

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <libgen.h>
+#include <malloc.h>
 #include <math.h>
 #include <poll.h>
 #include <sched.h>
@@ -346,6 +347,8 @@ static int settle_in(struct guardian *guardian)
 		setenv(LEAP_RING_VARIABLE, inbox->ring_path.text, 1);
 	}
 	add_own_folder_to_path();
+	/* What leap has freed would count in each command's peak memory. */
+	malloc_trim(0);
 	signal(SIGCHLD, SIG_DFL);
 	sigfillset(&signals);
 	sigprocmask(SIG_SETMASK, &signals, NULL);

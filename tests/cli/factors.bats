@@ -112,6 +112,17 @@ has_ended() {
 	has "$output" "--top takes"
 }
 
+# ASan keeps freed memory, and the tag leaves this test out of its build.
+# bats test_tags=profile
+@test "the size of a study does not count in a command's peak memory" {
+	for count in 2 10000; do
+		leap-mark --bench -o $count --meter-rate 1000 --scan a=1..$count --metric 'a=echo {a}' \
+			--prepare "! [ -e $count.once ] && : >$count.once" ': {a}' || [ $? = 125 ]
+	done
+	# In the heap, those commands would take 7 MiB and more.
+	holds "$(jq '.runs[0].max_rss_kib' 10000/run.json) < $(jq '.runs[0].max_rss_kib' 2/run.json) + 3000"
+}
+
 # bats test_tags=profile
 @test "the compression study of the manual gives each compressor's ratio" {
 	ln -s "$ROOT/workloads" .
