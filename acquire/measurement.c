@@ -142,8 +142,8 @@ static bool is_unfinished(const struct leap_measurement *m)
 	const struct leap_plan *plan = m->plan;
 	size_t count = m->info.outcomes.count;
 
-	return !count || count < leap_plan_turns(plan) ||
-	       m->info.outcomes.at[count - 1].interrupted ||
+	return count < leap_plan_turns(plan) ||
+	       (count && m->info.outcomes.at[count - 1].interrupted) ||
 	       (plan->until_precise && !plan->closed);
 }
 

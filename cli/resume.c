@@ -159,9 +159,8 @@ static int enter_directory(struct session *session)
 			 directory ? directory : "an unknown directory");
 }
 
-static void show_line(const char *heading, const struct cli_line *line)
+static void show_line(const struct cli_line *line)
 {
-	cli_say("%s", heading);
 	fputs("  ", stderr);
 	cli_line_put(stderr, line);
 	fputc('\n', stderr);
@@ -172,7 +171,8 @@ static int require_trust(const struct session *session)
 {
 	if (!session->record->is_foreign || session->has_all)
 		return 0;
-	show_line("the study was started as:", &session->record->line);
+	cli_say("the study was started as:");
+	show_line(&session->record->line);
 	return leap_fail(&cli_diag, -EPERM,
 			 "%s: belongs to another user, so leap executes "
 			 "nothing that it records; if you trust that line, "
@@ -181,14 +181,14 @@ static int require_trust(const struct session *session)
 }
 
 /* A smaller --runs ends this session early, but not the study. */
-static int keep_larger_runs(struct session *session,
-			    const struct leap_plan *plan)
+static int keep_larger_runs(struct session *session)
 {
 	const char *stored = cli_line_value(&session->record->line, "--runs");
-	uint64_t runs;
+	uint64_t then, now;
 
-	if (plan->until_precise || !stored || leap_parse_u64(stored, &runs) ||
-	    runs <= plan->iterations)
+	if (!stored || leap_parse_u64(stored, &then) ||
+	    leap_parse_u64(cli_line_value(&session->line, "--runs"), &now) ||
+	    then <= now)
 		return 0;
 	return cli_line_set(&session->line, "--runs", stored);
 }
@@ -196,15 +196,37 @@ static int keep_larger_runs(struct session *session,
 static void announce(const struct session *session,
 		     const struct leap_plan *plan)
 {
-	struct leap_phrase goal =
-		plan->until_precise ? leap_phrase(", until it is precise") :
-				      leap_phrase(" of %u", plan->iterations);
+	const char *study = session->study.text;
+	size_t number = session->record->sessions + 1;
+	char *here = getcwd(NULL, 0);
 
-	cli_say("resuming %s at round %u%s, as session %zu",
-		session->study.text, plan->done_before + 1, goal.text,
-		session->record->sessions + 1);
-	cli_say("it goes on in %s", anchor("").text);
-	show_line("it executes:", &session->line);
+	if (plan->done_before == plan->iterations)
+		cli_say("%s is finished, with %u round%s, but did not come to "
+			"its end; session %zu closes it, and measures no "
+			"command",
+			study, plan->iterations,
+			plan->iterations == 1 ? "" : "s", number);
+	else if (plan->until_precise)
+		cli_say("resuming %s at round %u, as session %zu", study,
+			plan->done_before + 1, number);
+	else
+		cli_say("resuming %s at round %u of %u, as session %zu", study,
+			plan->done_before + 1, plan->iterations, number);
+	cli_say("in %s, it goes on with:", here ? here : "this directory");
+	show_line(&session->line);
+	free(here);
+}
+
+/*
+ * A session without rounds lets the cleanup hook run, and takes the place of
+ * any part of a round. It also tells `leap check` that nothing is missing.
+ */
+static void plan_closing(struct leap_plan *plan)
+{
+	plan->iterations = plan->done_before;
+	plan->until_precise = false;
+	plan->warmups = 0;
+	plan->idle_s = 0;
 }
 
 static int add_session(struct session *session,
@@ -215,7 +237,7 @@ static int add_session(struct session *session,
 	if (require_trust(session) || enter_directory(session))
 		return fail();
 	announce(session, &wanted->plan);
-	if (keep_larger_runs(session, &wanted->plan))
+	if (keep_larger_runs(session))
 		return fail();
 	folder = leap_session_folder(session->study.text,
 				     session->record->sessions + 1);
@@ -250,13 +272,14 @@ static int go_on(struct session *session,
 		plan_auto(wanted, study, &progress);
 	wanted->streamed = false;
 	wanted->session.study = study;
-	if (progress.rounds < plan->iterations) {
-		plan->done_before = progress.rounds;
+	plan->done_before = progress.rounds;
+	if (progress.rounds < plan->iterations)
 		return add_session(session, wanted, quiet);
-	}
-	cli_say("%s is finished, with %u round%s%s; a larger --runs extends it",
-		study, progress.rounds, progress.rounds == 1 ? "" : "s",
-		progress.begun ? " and a part of the next" : "");
+	plan_closing(plan);
+	if (progress.begun || !progress.ended)
+		return add_session(session, wanted, quiet);
+	cli_say("%s is finished, with %u round%s; a larger --runs extends it",
+		study, progress.rounds, progress.rounds == 1 ? "" : "s");
 	wanted->session.is_finished = true;
 	return session->act(wanted, quiet);
 }

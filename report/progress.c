@@ -89,11 +89,9 @@ static int count_rounds(struct leap_analysis *analysis,
 	bool failed = note_entries(&tally, leap_analysis_info(analysis)) ||
 		      note_calipers(&tally, report);
 
-	*progress = (struct leap_progress){
-		.rounds = tally.last_whole,
-		.holes = tally.last_whole - tally.whole_rounds,
-		.begun = tally.last_begun > tally.last_whole,
-	};
+	progress->rounds = tally.last_whole;
+	progress->holes = tally.last_whole - tally.whole_rounds;
+	progress->begun = tally.last_begun > tally.last_whole;
 	leap_hash_free(&tally.seen);
 	leap_hash_free(&tally.done);
 	return failed ? leap_fail_memory(diag) : 0;
@@ -110,7 +108,7 @@ static bool is_lasting(int error)
  * Sets `*synced` to whether the session's samples can be placed in time. If so,
  * the rest of it must be readable too. `quiet` gets the error in either case.
  */
-static int try_session(const char *folder, bool *synced,
+static int try_session(const char *folder, bool *synced, bool *ended,
 		       struct leap_diag *quiet)
 {
 	const struct leap_analysis_options options = {
@@ -122,6 +120,9 @@ static int try_session(const char *folder, bool *synced,
 	*synced = !ret;
 	if (ret)
 		return is_lasting(ret) ? 0 : ret;
+	*ended = leap_capture_is_whole(leap_analysis_capture(analysis)) &&
+		 !leap_json_text(leap_analysis_info(analysis), "failed_hook",
+				 NULL);
 	ret = leap_analysis_deepen(analysis, LEAP_DEPTH_REPORT, quiet);
 	leap_analysis_close(analysis);
 	return ret;
@@ -148,9 +149,10 @@ int leap_progress_find(const char *folder, struct leap_progress *progress,
 	struct leap_analysis *analysis = NULL;
 	struct leap_diag quiet = { 0 };
 	bool synced;
-	int ret = try_session(last.folder.text, &synced, &quiet);
+	int ret;
 
 	*progress = (struct leap_progress){ 0 };
+	ret = try_session(last.folder.text, &synced, &progress->ended, &quiet);
 	/* A session that was killed as it began has nothing to be missed. */
 	if (!ret && !synced && leap_run_has(&last, LEAP_RUN_CAPTURE))
 		leap_warn(diag, "the last session has no whole round: %s",

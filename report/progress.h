@@ -15,6 +15,8 @@ struct leap_progress {
 	uint32_t rounds; /* the number of the last whole round, or 0 */
 	uint32_t holes; /* how many rounds before that one are not whole */
 	bool begun; /* the round after it has left something */
+	bool ended; /* the last session closed its capture, and no hook failed
+		     */
 };
 
 /*

@@ -59,6 +59,7 @@ int fuzz_command(const char *line);
 /* One of the commands that read run/. */
 void fuzz_analyse(const struct fuzz_input *input);
 
+void fuzz_arguments(const struct fuzz_input *input);
 void fuzz_board(const struct fuzz_input *input);
 void fuzz_budget(const struct fuzz_input *input);
 void fuzz_capture(const struct fuzz_input *input);
@@ -70,6 +71,7 @@ void fuzz_iio(const struct fuzz_input *input);
 void fuzz_info(const struct fuzz_input *input);
 void fuzz_jls(const struct fuzz_input *input);
 void fuzz_joulescope(const struct fuzz_input *input);
+void fuzz_journal(const struct fuzz_input *input);
 void fuzz_load(const struct fuzz_input *input);
 void fuzz_log(const struct fuzz_input *input);
 void fuzz_marks(const struct fuzz_input *input);

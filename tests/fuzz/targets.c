@@ -12,6 +12,7 @@ static const struct target {
 	const char *name;
 	void (*run)(const struct fuzz_input *input);
 } targets[] = {
+	{ "arguments", fuzz_arguments },
 	{ "board", fuzz_board },
 	{ "budget", fuzz_budget },
 	{ "capture", fuzz_capture },
@@ -23,6 +24,7 @@ static const struct target {
 	{ "info", fuzz_info },
 	{ "jls", fuzz_jls },
 	{ "joulescope", fuzz_joulescope },
+	{ "journal", fuzz_journal },
 	{ "load", fuzz_load },
 	{ "log", fuzz_log },
 	{ "marks", fuzz_marks },

@@ -1,0 +1,305 @@
+#!/usr/bin/env bats
+# leap bench --resume, on the virtual board. A command stops the study itself at a chosen
+# round, so that no test depends on the machine's speed.
+# shellcheck disable=SC2016,SC2154 # the commands expand their own variables; bats sets $stderr
+
+load common
+
+SIM=(-d 'sim,rails=1' -r 1000)
+# The parent of a command is its guardian, whose parent is leap.
+LEAP_PID='$(cut -d " " -f 4 /proc/$PPID/stat)'
+NOTE='echo "$LEAP_ITERATION {x}" >>log'
+
+# stop SIGNAL ROUND: a command that sends leap the signal once, in that round, and waits to be ended.
+stop() {
+	echo "if [ \$LEAP_ITERATION = $2 ] && mkdir stopped-$2 2>/dev/null; then kill -$1 $LEAP_PID; sleep 60; fi"
+}
+
+# kill_when_stored ROUND: a hook that kills leap once, before that round, when the
+# earlier rounds lie within the capture.
+kill_when_stored() {
+	echo "if [ \$LEAP_ITERATION = $1 ] && mkdir stopped-$1 2>/dev/null; then
+		while leap report run --format tsv 2>/dev/null | grep @command | grep -q outside; do sleep 0.1; done
+		kill -KILL $LEAP_PID; sleep 60; fi"
+}
+
+# has_rounds RUN N COMMAND...: each command has the iterations 1 to N once, and all of them count.
+has_rounds() {
+	local regions summary command
+	regions=$(leap report "$1" --format tsv 2>/dev/null | awk 'NR == 1 || !/warmup/')
+	summary=$(leap report "$1" --summary --format tsv 2>/dev/null)
+	for command in "${@:3}"; do
+		[ "$(cells iteration tag=@command "command=$command" <<<"$regions" | xargs)" = "$(seq "$2" | xargs)" ]
+		[ "$(cells n tag=@command "command=$command" <<<"$summary")" = "$2" ]
+	done
+	[[ $(cells flags tag=@command <<<"$regions") != *@(failed|outside|unclosed)* ]]
+}
+
+edit_info() {
+	jq "$2" "$1/run.json" >edited.json
+	mv edited.json "$1/run.json"
+}
+
+@test "after Ctrl-C a study goes on in the seed's order, and overwrites nothing" {
+	study=("${SIM[@]}" --seed 7 --runs 5 --warmup 1 --scan 'x=a,b,c' --name '{x}'
+		--setup 'echo setup >>hooks' --cleanup 'echo cleanup >>hooks')
+	run -143 leap bench -o run "${study[@]}" "$NOTE; $(stop TERM 3)"
+	has "$output" "To go on: leap bench --resume run"
+	[ "$(jq -c '[.runs[] | select(.interrupted) | .iteration]' run/run.json)" = '[3]' ]
+	[ ! -e run/journal.jsonl ]
+	cksum run/{capture.leap,run.json,Energy_Caliper_Control_File} >sums
+	mv log first
+
+	run -0 leap bench --resume run
+	has "$output" "resuming run at round 3 of 5"
+	has "$output" "'--setup=echo setup >>hooks'"
+	[[ $output != *"To go on"* && $output != *"machines differ"* ]]
+	has_rounds run 5 a b c
+	[ "$(cells n command=a tag=@command <run/summary.tsv)" = 5 ]
+	cksum run/{capture.leap,run.json,Energy_Caliper_Control_File} | cmp - sums
+	[ "$(xargs <hooks)" = "setup setup cleanup" ]
+	[ "$(jq -c '[.first_iteration, ([.runs[] | select(.warmup)] | length)]' run/session-2/run.json)" = '[3,3]' ]
+	run -0 leap verify run
+	has "$output" "run/session-2: intact"
+
+	mv log second
+	leap bench -o whole "${study[@]}" "$NOTE" 2>/dev/null
+	[ "$(grep '^[12] ' first && grep '^[345] ' second)" = "$(grep '^[1-5] ' log)" ]
+}
+
+# bats test_tags=slow
+@test "a finished study is left alone, a larger --runs extends it, and a smaller one does not shorten it" {
+	run -143 leap bench "${SIM[@]}" -o run --runs 4 --scan 'x=a,b' --name '{x}' "$NOTE; $(stop TERM 2); $(stop TERM 6)"
+	# The part of round 2 must not count.
+	run -0 leap bench --resume run --runs 1
+	has "$output" "session 2 closes it"
+	has_rounds run 1 a b
+	leap bench --resume run --runs 2
+	has_rounds run 2 a b
+	leap bench --resume run
+	has_rounds run 4 a b
+	rm log
+	run -0 leap bench --resume run
+	has "$output" "run is finished, with 4 rounds"
+	has "$output" "paired test"
+	[ ! -e log ]
+	[ ! -e run/session-5 ]
+	run -143 leap bench --resume run --runs 7
+	leap bench --resume run
+	has_rounds run 7 a b
+}
+
+# bats test_tags=slow
+@test "a killed study keeps its facts, and survives the files that a power cut leaves" {
+	run -137 leap bench "${SIM[@]}" -o run --runs 5 --scan 'x=a,b' --name '{x}' \
+		--metric 'round=echo $LEAP_ITERATION' --prepare "$(kill_when_stored 4)" true
+	flock run/Energy_Caliper_Control_File true
+	[ "$(leap report run --format tsv | cells metric_round tag=@command command=a | xargs)" = "1 2 3" ]
+	control=Energy_Caliper_Control_File
+	while IFS='|' read -r round damage; do
+		rm -rf copy
+		cp -r run copy
+		(cd copy && eval "$damage")
+		run -0 leap bench --resume copy
+		has "$output" "at round $round of 5"
+		has_rounds copy 5 a b
+		[ "$(leap report copy --format tsv | cells metric_round tag=@command command=b | xargs)" = "1 2 3 4 5" ]
+		leap compare copy
+	done <<-END
+		4|true
+		3|truncate -s -9 journal.jsonl; truncate -s +4096 journal.jsonl
+		3|truncate -s -3 $control
+		2|sed -i '4,\$d' $control; truncate -s +4096 $control
+		1|rm journal.jsonl; truncate -s -30 $control
+		1|truncate -s 100 capture.leap
+		1|rm capture.leap journal.jsonl $control
+	END
+	run -0 leap verify copy
+	has "$output" "copy: ended before it had a capture"
+}
+
+# bats test_tags=slow
+@test "a study that was killed after its last round is closed, and its cleanup runs" {
+	run -137 leap bench "${SIM[@]}" -o run --runs 3 --scan 'x=a,b' --name '{x}' \
+		--cleanup "LEAP_ITERATION=9; $(kill_when_stored 9); touch clean" "$NOTE"
+	rm log
+	run -0 leap bench --resume run
+	has "$output" "run is finished, with 3 rounds"
+	[ -e clean ]
+	[ ! -e log ]
+	has_rounds run 3 a b
+	echo '{"budgets": [{"tag": "@command", "max_s": 1e6}]}' >budget.json
+	leap check run --budget budget.json --allow-simulated
+}
+
+# bats test_tags=slow
+@test "a command that failed by itself is done, and one whose metric was interrupted is not" {
+	run -3 leap bench "${SIM[@]}" -o run --runs 2 --metric "m=$(stop TERM 2); echo 5" 'exit 3' true
+	run -3 leap bench --resume run
+	has "$output" "at round 2 of 2"
+	[ "$(leap report run --format tsv | cells metric_m tag=@command command=true | xargs)" = "5 5" ]
+	run -0 leap bench --resume run
+	has "$output" "is finished"
+}
+
+# bats test_tags=slow
+@test "other commands, scans, hooks, devices, rates and boards are refused, and leave no session" {
+	echo '{"device": "sim", "rails": [{"name": "CPU", "shunt": {"channel": 0, "gain": 50, "ohms": 0.02},
+		"supply": {"channel": 1, "gain": 0.25}}]}' >board.json
+	study=(-b board.json -r 1000 --scan 'x=a,b' --name '{x}' --prepare true ': {x}')
+	leap bench -o run --runs 1 "${study[@]}"
+	while IFS='|' read -r message words; do
+		eval "run -125 leap bench --resume run --runs 2 $words"
+		has "$output" "$message"
+		[ ! -e run/session-2 ]
+	done <<-'END'
+		the commands changed|': {x} {x}'
+		the commands changed|': {x}' true
+		`--scan=x=a,c` is given where the study has `--scan=x=a,b`|--scan x=a,c
+		the options changed|--prep false
+		`--setup=true` is given where the study has nothing|--setup true
+		the options changed|-d sim,watts=3
+		rate_hz is 1000 for the study, 2000 for this session|-r 2000
+		-o can name no other|-o -
+	END
+	sed -i s/0.02/0.03/ board.json
+	run -125 leap bench --resume run --runs 2
+	has "$output" "ohms is 0.02 for the study, 0.03 for this session"
+	sed -i 's/0.03/ 0.020/' board.json
+	cp run/run.json intact.json
+	edit_info run '.arguments[-1] = "touch {x}"'
+	run -125 leap bench --resume run --runs 2
+	has "$output" 'do not give its "scripts"'
+	[ ! -e a ]
+	cp intact.json run/run.json
+
+	edit_info run '.machine.hostname = "elsewhere"'
+	run -0 leap bench -o run/ --resume run --runs 2 --label new "${study[@]}"
+	has "$output" 'hostname is "elsewhere" for the study'
+	has "$output" 'is now "new"'
+	has_rounds run 2 a b
+}
+
+@test "what is no study is refused, with the reason" {
+	run -125 leap bench --resume absent
+	has "$output" "absent: holds no study"
+	run -125 leap bench --resume "$ROOT/tests/data/version-1"
+	has "$output" "was not made by \`leap bench\`"
+	mkdir run
+	while IFS='|' read -r message info; do
+		echo "$info" >run/run.json
+		run -125 leap bench --resume run
+		has "$output" "$message"
+	done <<-'END'
+		cannot be read as JSON|{"commands": [
+		does not record its options and hooks|{"commands": ["a", "b"]}
+		is a later session|{"first_iteration": 3}
+		are not as leap wrote them|{"arguments": ["--runs=2", "true", "true"]}
+		--remote cannot be resumed|{"arguments": ["--remote=board.invalid", "--", "a", "b"]}
+	END
+}
+
+# bats test_tags=slow
+@test "a study that is running cannot be resumed, and one line both starts and resumes it" {
+	study=("${SIM[@]}" --resume run --scan 'x=a,b' --name '{x}'
+		'leap bench --resume run 2>>said; echo $? >>statuses')
+	run -0 leap bench --runs 1 "${study[@]}"
+	has "$output" "one is started"
+	leap bench --runs 2 "${study[@]}"
+	[ "$(xargs <statuses)" = "125 125 125 125" ]
+	[ "$(grep -c 'another leap is still running this study' said)" = 4 ]
+	has_rounds run 2 a b
+}
+
+# bats test_tags=slow
+@test "a moved study goes on in its own directory, with the same bytes, and records no environment" {
+	home=$'caf\xe9 one'
+	mkdir "$home" other
+	(cd "$home" && TOKEN=hunter2 leap bench "${SIM[@]}" -o ../run --runs 1 --scan 'x=a,b' --name '{x}' $'echo {x} >>\xff')
+	run -1 grep -r hunter2 run
+	mv run other/moved
+	cd other
+	leap bench --resume moved --runs 2
+	[ "$(wc -l <"../$home/"$'\xff')" = 4 ]
+	mv "../$home" ../renamed
+	leap bench --resume moved
+	run -125 leap bench --resume moved --runs 3
+	has "$output" "which cannot be entered"
+	run -0 leap bench --resume moved --runs 3 $'echo {x} >>\xff'
+	has "$output" "and goes on here"
+	[ "$(wc -l <$'\xff')" = 2 ]
+	has_rounds moved 3 a b
+}
+
+# bats test_tags=slow
+@test "nothing in another user's study is executed unless it is typed again" {
+	[ "$(id -u)" = 0 ] || skip "needs root"
+	leap bench "${SIM[@]}" -o run --runs 1 --setup 'touch ran' true :
+	rm ran
+	chown 65534 run/run.json
+	run -125 leap bench --resume run --runs 2
+	has "$output" "belongs to another user"
+	run -125 leap bench "${SIM[@]}" --resume run --runs 2 true :
+	[ ! -e ran ]
+	leap bench "${SIM[@]}" --resume run --runs 2 --setup 'touch ran' true :
+	has_rounds run 2 true :
+}
+
+# bats test_tags=slow
+@test "--runs auto goes on, and judges the whole study" {
+	# No interval is ever within this precision, so only --max-runs ends the study.
+	run -143 leap bench "${SIM[@]}" -o run --runs auto --precision 1e-6 --max-runs 12 \
+		--scan 'x=a,b' --name '{x}' "$(stop TERM 9)"
+	has "$output" "To go on"
+	run -0 leap bench --resume run
+	has "$output" "at round 9,"
+	has_rounds run 12 a b
+	run -0 leap bench --resume run
+	has "$output" "raise --max-runs"
+	has "$output" "is finished"
+	leap bench --resume run --max-runs 13
+	has_rounds run 13 a b
+}
+
+# survive NUMBER SIGNAL:MILLISECONDS...: stops a study so long after each start, and then finishes it.
+# Whenever the signals arrive, the result must be the same.
+survive() {
+	local study=("${SIM[@]}" --seed "$1" --runs 6 --warmup 1 --idle 0.15 --scan 'x=a,b,c' --name '{x}'
+		--setup 'sleep 0.1' --cleanup 'sleep 0.4' --metric 'round=sleep 0.01; echo $LEAP_ITERATION' 'sleep 0.04')
+	local stop ms
+	for stop in "${@:2}"; do
+		ms=${stop#*:}
+		timeout -s "${stop%:*}" "$((ms / 1000)).$(printf %03d $((ms % 1000)))" \
+			leap bench --resume run "${study[@]}" >>said 2>&1 || true
+		# timeout kills itself too, and so does not wait for leap.
+		[ ! -e run ] || flock run true
+		find run \( -name capture.leap -o -name run.json \) -exec cksum {} + >>sums 2>/dev/null || true
+	done
+	if [ -e run ]; then
+		leap bench --resume run >>said 2>&1
+	else
+		leap bench --resume run "${study[@]}" >>said 2>&1
+	fi
+	has_rounds run 6 a b c
+	[ "$(awk 'NR == 1 || !/warmup/' run/regions.tsv | cells metric_round tag=@command | sort -n | uniq -c | xargs)" = \
+		"3 1 3 2 3 3 3 4 3 5 3 6" ]
+	[ -z "$(find run \( -name capture.leap -o -name run.json \) -exec cksum {} + | grep -vxFf - sums)" ]
+	leap compare run >>said 2>&1
+	leap check run --budget ../budget.json --allow-simulated >>said 2>&1
+}
+
+# bats test_tags=slow
+@test "a study that is killed at any of 20 random moments has each iteration once" {
+	echo '{"budgets": [{"tag": "@command", "max_s": 1e6}]}' >budget.json
+	# An undisturbed study takes about 2.3 s. The first moments come before it has a capture.
+	mapfile -t cases < <(python3 -c '
+import os, random
+random.seed(int(os.environ.get("LEAP_RESUME_SEED", 17)))
+for n in range(20):
+    stops = [1 + int(2400 * ((n + random.random()) / 20) ** 1.3)] + [random.randint(1, 1500)] * (n % 3 == 1)
+    print(n, *(random.choice(["KILL", "KILL", "INT"]) + f":{ms}" for ms in stops))')
+	[ "${#cases[@]}" = 20 ]
+	for first in 0 5 10 15; do
+		together survive "${cases[@]:first:5}"
+	done
+}
