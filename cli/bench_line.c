@@ -259,20 +259,24 @@ char **cli_line_argv(const struct cli_line *line, int *count)
 	return argv;
 }
 
-static void put_words(FILE *out, const struct cli_words *words)
-{
-	for (size_t i = 0; i < words->count; i++) {
-		fputc(' ', out);
-		leap_put_shell_word(out, LEAP_SHELL_SHOWN, words->at[i].text);
-	}
-}
-
 void cli_line_put(FILE *out, const struct cli_line *line)
 {
 	fputs("leap bench", out);
-	put_words(out, &line->options);
+	for (size_t i = 0; i < line->options.count; i++) {
+		const char *text = line->options.at[i].text;
+		size_t plain = strspn(text, "-abcdefghijklmnopqrstuvwxyz");
+
+		/* The line is easier to read if only the values are quoted. */
+		plain = text[plain] == '=' ? plain + 1 : 0;
+		fprintf(out, " %.*s", (int)plain, text);
+		leap_put_shell_word(out, LEAP_SHELL_SHOWN, text + plain);
+	}
 	fputs(" " END_OF_OPTIONS, out);
-	put_words(out, &line->commands);
+	for (size_t i = 0; i < line->commands.count; i++) {
+		fputc(' ', out);
+		leap_put_shell_word(out, LEAP_SHELL_SHOWN,
+				    line->commands.at[i].text);
+	}
 }
 
 static void free_words(struct cli_words *words)

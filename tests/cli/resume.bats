@@ -19,7 +19,7 @@ stop() {
 # earlier rounds lie within the capture.
 kill_when_stored() {
 	echo "if [ \$LEAP_ITERATION = $1 ] && mkdir stopped-$1 2>/dev/null; then
-		while leap report run --format tsv 2>/dev/null | grep @command | grep -q outside; do sleep 0.1; done
+		until leap report run --format tsv >now 2>/dev/null && ! grep -q '@command.*outside' now; do sleep 0.1; done
 		kill -KILL $LEAP_PID; sleep 60; fi"
 }
 
@@ -52,7 +52,7 @@ edit_info() {
 
 	run -0 leap bench --resume run
 	has "$output" "resuming run at round 3 of 5"
-	has "$output" "'--setup=echo setup >>hooks'"
+	has "$output" "--setup='echo setup >>hooks'"
 	[[ $output != *"To go on"* && $output != *"machines differ"* ]]
 	has_rounds run 5 a b c
 	[ "$(cells n command=a tag=@command <run/summary.tsv)" = 5 ]
@@ -121,7 +121,7 @@ edit_info() {
 # bats test_tags=slow
 @test "a study that was killed after its last round is closed, and its cleanup runs" {
 	run -137 leap bench "${SIM[@]}" -o run --runs 3 --scan 'x=a,b' --name '{x}' \
-		--cleanup "LEAP_ITERATION=9; $(kill_when_stored 9); touch clean" "$NOTE"
+		--cleanup "LEAP_ITERATION=9; $(kill_when_stored 9); touch clean" "$NOTE; sleep 0.03"
 	rm log
 	run -0 leap bench --resume run
 	has "$output" "run is finished, with 3 rounds"
@@ -299,7 +299,6 @@ for n in range(20):
     stops = [1 + int(2400 * ((n + random.random()) / 20) ** 1.3)] + [random.randint(1, 1500)] * (n % 3 == 1)
     print(n, *(random.choice(["KILL", "KILL", "INT"]) + f":{ms}" for ms in stops))')
 	[ "${#cases[@]}" = 20 ]
-	for first in 0 5 10 15; do
-		together survive "${cases[@]:first:5}"
-	done
+	together survive "${cases[@]:0:10}"
+	together survive "${cases[@]:10}"
 }
