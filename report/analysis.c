@@ -220,6 +220,8 @@ static int load_own_calipers(struct leap_analysis *analysis,
 			  "counts and sums by tag are short; make "
 			  "fewer, or raise --caliper-buffer",
 			  run->folder.text, run->lost_calipers);
+	if (analysis->replaced == LEAP_NONE_REPLACED)
+		leap_journal_warn(run, leap_analysis_info(analysis), diag);
 	ret = load_own(analysis, &analysis->control, false, &analysis->cut,
 		       diag);
 	if (!ret && *analysis->cut.text)

@@ -20,10 +20,7 @@ static void find_rounds(const char *folder, size_t count, struct rounds *all)
 	uint32_t replaced = LEAP_NONE_REPLACED;
 
 	for (size_t i = count; i--;) {
-		cJSON *info = leap_json_load(
-			leap_path(leap_session_folder(folder, i + 1).text,
-				  LEAP_RUN_INFO)
-				.text);
+		cJSON *info = leap_session_info(folder, i + 1);
 
 		all[i] = (struct rounds){ info != NULL,
 					  leap_session_first_round(info),

@@ -120,10 +120,16 @@ static int try_session(const char *folder, bool *synced, bool *ended,
 	*synced = !ret;
 	if (ret)
 		return is_lasting(ret) ? 0 : ret;
-	*ended = leap_capture_is_whole(leap_analysis_capture(analysis)) &&
+	ret = leap_analysis_deepen(analysis, LEAP_DEPTH_REPORT, quiet);
+	*ended = !ret &&
+		 leap_capture_is_whole(leap_analysis_capture(analysis)) &&
 		 !leap_json_text(leap_analysis_info(analysis), "failed_hook",
 				 NULL);
-	ret = leap_analysis_deepen(analysis, LEAP_DEPTH_REPORT, quiet);
+	/* Only the report finds that a stream has no samples to place. */
+	if (ret == -ENODATA && leap_analysis_board(analysis)->rail_count) {
+		*synced = false;
+		ret = 0;
+	}
 	leap_analysis_close(analysis);
 	return ret;
 }

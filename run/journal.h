@@ -34,4 +34,8 @@ cJSON *leap_run_info_load(const struct leap_run *run);
  */
 bool leap_run_info_is_journalled(const cJSON *info);
 
+/* Warns if `info` lacks entries because the run's journal is damaged. */
+void leap_journal_warn(const struct leap_run *run, const cJSON *info,
+		       struct leap_diag *diag);
+
 #endif

@@ -95,6 +95,8 @@ edit_info() {
 		--metric 'round=echo $LEAP_ITERATION' --prepare "$(kill_when_stored 4)" true
 	flock run/Energy_Caliper_Control_File true
 	[ "$(leap report run --format tsv | cells metric_round tag=@command command=a | xargs)" = "1 2 3" ]
+	# The record after the header is the second to have a marker.
+	header_bytes=$(($(LC_ALL=C grep -abo leaprec run/capture.leap | sed -n '2s/:.*//p') - 1))
 	control=Energy_Caliper_Control_File
 	while IFS='|' read -r round damage; do
 		rm -rf copy
@@ -112,10 +114,14 @@ edit_info() {
 		2|sed -i '4,\$d' $control; truncate -s +4096 $control
 		1|rm journal.jsonl; truncate -s -30 $control
 		1|truncate -s 100 capture.leap
+		1|truncate -s $header_bytes capture.leap
 		1|rm capture.leap journal.jsonl $control
 	END
 	run -0 leap verify copy
 	has "$output" "copy: ended before it had a capture"
+	sed -i '3s/{/x/' run/journal.jsonl
+	run -0 leap report run
+	has "$output" "journal.jsonl:3: is damaged"
 }
 
 # bats test_tags=slow
@@ -140,6 +146,27 @@ edit_info() {
 	[ "$(leap report run --format tsv | cells metric_m tag=@command command=true | xargs)" = "5 5" ]
 	run -0 leap bench --resume run
 	has "$output" "is finished"
+}
+
+# bats test_tags=slow
+@test "the last rounds that a copy lost are repeated, and an earlier one is only warned of" {
+	leap bench "${SIM[@]}" -o run --runs 4 true :
+	sed -i '7,$d' run/Energy_Caliper_Control_File
+	run -0 leap bench --resume run
+	has "$output" "at round 4 of 4"
+	has_rounds run 4 true :
+	leap compare run
+	sed -i 3d run/Energy_Caliper_Control_File
+	run -0 leap bench --resume run
+	has "$output" "1 of its first 4 rounds are not whole"
+	has "$output" "is finished"
+}
+
+# bats test_tags=slow
+@test "a streamed study can be resumed once it is imported" {
+	leap bench "${SIM[@]}" -o - --runs 1 true : | leap import - -o run
+	leap bench --resume run --runs 2
+	has_rounds run 2 true :
 }
 
 # bats test_tags=slow
