@@ -235,10 +235,13 @@ static void put_work_note(FILE *out, const struct leap_comparison *comparison,
 	if (leap_work_differs(comparison, row))
 		leap_print(out,
 			   "But \"%s\" does %s times the work of \"%s\": "
-			   "compare them with --of per-work.\n",
+			   "compare them with --of %s.\n",
 			   row->b.name,
 			   leap_digits(row->b.work / row->a.work, 3).text,
-			   row->a.name);
+			   row->a.name,
+			   leap_of_names[comparison->asked.of == LEAP_OF_NET ?
+						 LEAP_OF_NET_PER_WORK :
+						 LEAP_OF_PER_WORK]);
 }
 
 void leap_comparison_verdict(FILE *out,

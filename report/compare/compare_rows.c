@@ -175,9 +175,22 @@ static enum leap_reason find_bar(const struct leap_contrast *row,
 						LEAP_NO_REASON;
 }
 
+/* A net figure can be nothing but noise, and so would be a ratio to it. */
+static bool could_be_idle(const struct leap_contrast *row,
+			  const struct leap_values *a)
+{
+	const struct leap_difference *difference = &row->difference;
+
+	return a->formula.net &&
+	       (!(row->a.value > leap_values_idle_half(a)) ||
+		(isnan(difference->ratio_low) && !isnan(difference->p_value)));
+}
+
 static void vet(struct leap_contrast *row, const struct leap_values *a,
 		const struct leap_values *b)
 {
+	if (could_be_idle(row, a))
+		row->difference.ratio = NAN;
 	row->flags = a->flags | b->flags |
 		     (row->difference.correlated ? LEAP_FLAG_CORRELATED : 0);
 	/* With nothing left, the flags say why, and never "ok". */
@@ -188,7 +201,7 @@ static void vet(struct leap_contrast *row, const struct leap_values *a,
 	if (row->reason)
 		row->difference.p_widened = NAN;
 	if (leap_reason_voids_interval(row->reason) ||
-	    isnan(row->difference.p_value) ||
+	    isnan(row->difference.p_value + row->difference.ratio) ||
 	    (row->reason == LEAP_REASON_SHORT &&
 	     (leap_summary_too_slow(row->a.row) ||
 	      leap_summary_too_slow(row->b.row))))

@@ -84,15 +84,16 @@ static bool accepts(const struct leap_means *m, double t95, double r)
 {
 	double distance = fabs(m->b - r * m->a);
 	struct noise noise = noise_at(m, r);
-	double half =
-		(noise.df == m->df ? t95 : leap_t95(noise.df)) * noise.error;
 	double bound = leap_means_bound(m, r);
+	double half = t95 * noise.error;
 
-	if (distance <= fmax(half, bound))
+	if (distance <= bound)
 		return true;
-	return distance <= half + bound &&
-	       leap_bounded_p(distance, noise.error, noise.df, bound) >=
-		       LEAP_SIGNIFICANCE;
+	/* Most ratios are settled without a p-value, which takes longer. */
+	if (noise.df == m->df && (distance <= half || distance > half + bound))
+		return distance <= half;
+	return leap_bounded_p(distance, noise.error, noise.df, bound) >=
+	       LEAP_SIGNIFICANCE;
 }
 
 /*
