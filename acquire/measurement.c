@@ -152,7 +152,8 @@ static int begin_study(void *context, const struct leap_run *run)
 {
 	struct leap_measurement early = *(struct leap_measurement *)context;
 	struct leap_measured draft = { .run = *run };
-	int ret = early.wanted->session.study ?
+	/* A resumed study is locked already, and so is a scratch folder. */
+	int ret = early.wanted->session.study || early.wanted->streamed ?
 			  0 :
 			  leap_run_lock(run->folder.text, early.diag);
 

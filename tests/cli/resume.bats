@@ -89,6 +89,18 @@ edit_info() {
 	has_rounds run 7 a b
 }
 
+# resume_damaged INDEX ROUND: after that one of $damages, a copy of ../run goes on at that round.
+resume_damaged() {
+	cp -r ../run copy
+	(cd copy && eval "${damages[$1]}")
+	leap bench --resume copy >said 2>&1
+	grep -q "at round $2 of 5" said
+	has_rounds copy 5 a b
+	[ "$(leap report copy --format tsv | cells metric_round tag=@command command=b | xargs)" = "1 2 3 4 5" ]
+	leap compare copy >>said 2>&1
+	leap verify copy >verified || [ $? = 1 ]
+}
+
 # bats test_tags=slow
 @test "a killed study keeps its facts, and survives the files that a power cut leaves" {
 	run -137 leap bench "${SIM[@]}" -o run --runs 5 --scan 'x=a,b' --name '{x}' \
@@ -98,27 +110,18 @@ edit_info() {
 	# The record after the header is the second to have a marker.
 	header_bytes=$(($(LC_ALL=C grep -abo leaprec run/capture.leap | sed -n '2s/:.*//p') - 1))
 	control=Energy_Caliper_Control_File
-	while IFS='|' read -r round damage; do
-		rm -rf copy
-		cp -r run copy
-		(cd copy && eval "$damage")
-		run -0 leap bench --resume copy
-		has "$output" "at round $round of 5"
-		has_rounds copy 5 a b
-		[ "$(leap report copy --format tsv | cells metric_round tag=@command command=b | xargs)" = "1 2 3 4 5" ]
-		leap compare copy
-	done <<-END
-		4|true
-		3|truncate -s -9 journal.jsonl; truncate -s +4096 journal.jsonl
-		3|truncate -s -3 $control
-		2|sed -i '4,\$d' $control; truncate -s +4096 $control
-		1|rm journal.jsonl; truncate -s -30 $control
-		1|truncate -s 100 capture.leap
-		1|truncate -s $header_bytes capture.leap
-		1|rm capture.leap journal.jsonl $control
-	END
-	run -0 leap verify copy
-	has "$output" "copy: ended before it had a capture"
+	damages=(
+		true
+		'truncate -s -9 journal.jsonl; truncate -s +4096 journal.jsonl'
+		"truncate -s -3 $control"
+		"sed -i '4,\$d' $control; truncate -s +4096 $control"
+		"rm journal.jsonl; truncate -s -30 $control"
+		'truncate -s 100 capture.leap'
+		"truncate -s $header_bytes capture.leap"
+		"rm capture.leap journal.jsonl $control"
+	)
+	together resume_damaged '0 4' '1 3' '2 3' '3 2' '4 1' '5 1' '6 1' '7 1'
+	grep 'copy: ended before it had a capture' tmp.*/verified
 	sed -i '3s/{/x/' run/journal.jsonl
 	run -0 leap report run
 	has "$output" "journal.jsonl:3: is damaged"
