@@ -38,7 +38,7 @@ struct leap_history_point {
 };
 
 /* What a series shows. */
-enum leap_finding {
+enum leap_history_finding {
 	LEAP_TOO_FEW_RUNS,
 	LEAP_NO_CHANGE,
 	LEAP_STEP,
@@ -56,7 +56,7 @@ struct leap_history_series {
 	/* The first doubt about the order, and the later of its two points. */
 	enum leap_doubt doubt;
 	size_t doubt_at;
-	enum leap_finding finding;
+	enum leap_history_finding finding;
 	/* For a step or a trend, and otherwise NAN. */
 	double change_pct;
 	double p_value;
