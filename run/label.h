@@ -35,7 +35,7 @@ bool leap_label_is_settled(const cJSON *info);
  */
 bool leap_label_offer(cJSON *info, const cJSON *from);
 
-/* Does so whatever either of them has. */
+/* Does so whatever either of them has. A `from` of NULL removes the label. */
 bool leap_label_copy(cJSON *info, const cJSON *from);
 
 #endif

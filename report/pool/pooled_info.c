@@ -1,6 +1,9 @@
 #include "report/pool/pooled_info.h"
 
+#include <string.h>
+
 #include "base/suggest.h"
+#include "run/label.h"
 #include "run/sessions.h"
 
 /* These are joined, or hold for one session only. */
@@ -118,6 +121,10 @@ int leap_pooled_info_add(cJSON **info, const struct leap_pooling_part *part,
 		*info = begin(own->info);
 	ok = *info && add_commands(*info, &own->report->study) &&
 	     add_metrics(*info, own);
+	/* The first run's label must not stand for results of other code. */
+	if (ok && strcmp(leap_json_text(*info, "label", ""),
+			 leap_json_text(own->info, "label", "")) != 0)
+		ok = leap_label_copy(*info, NULL);
 	if (ok && hook && !part->is_resumed && !item_of(*info, hook->string))
 		ok = add_copy(*info, hook->string, hook);
 	cJSON_ArrayForEach (entry, item_of(own->info, "runs"))

@@ -111,6 +111,17 @@ column() {
 }
 
 # bats test_tags=slow
+@test "pooled runs keep a label only if they share it" {
+	number=0
+	for name in a1 a2 b1; do
+		measure "$name" "1.00$((++number))" --label "${name:0:1}"
+		echo ', @command, 0.2s, 1.8s, iteration=1' >>"$name/Energy_Caliper_Control_File"
+	done
+	[ "$(leap report a1 a2 --pool --summary --format tsv | cells label tag=x)" = a ]
+	[ "$(leap report a1 a2 b1 --pool --summary --format tsv | cells label tag=x)" = NA ]
+}
+
+# bats test_tags=slow
 @test "marks bring their label, unless the run was given one" {
 	leap mark -o marks --label target -- true 2>/dev/null
 	measure plain 1 --marks marks
@@ -135,4 +146,6 @@ column() {
 	measure absent 1 --label "$(printf 'a%039d' 0)"
 	jq -e '.commit.dirty == false' head/run.json
 	[ ! -e ran ]
+	git -c core.fsmonitor= status >/dev/null
+	[ -e ran ]
 }
