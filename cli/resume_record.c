@@ -168,7 +168,6 @@ static bool differ_in(const char *key, const cJSON *then, const cJSON *now)
 static int vet(const cJSON *then, const cJSON *now, struct leap_diag *diag)
 {
 	static const char *const fixed[] = { "commands", "scripts", "seed" };
-	static const char *const versions[] = { "label", "commit" };
 	int ret = 0;
 
 	for (size_t i = 0; i < LEAP_COUNT(fixed); i++)
@@ -187,14 +186,13 @@ static int vet(const cJSON *then, const cJSON *now, struct leap_diag *diag)
 		return ret;
 	leap_warn_of_differences("machine", item_of(then, "machine"),
 				 item_of(now, "machine"), sides, diag);
-	for (size_t i = 0; i < LEAP_COUNT(versions); i++)
-		if (differ_in(versions[i], then, now))
-			leap_warn(diag,
-				  "the %s was \"%s\" and is now \"%s\", so the "
-				  "study may mix two versions of the workload",
-				  versions[i],
-				  leap_json_text(then, versions[i], ""),
-				  leap_json_text(now, versions[i], ""));
+	/* The machine's differences include that of the commit. */
+	if (differ_in("label", then, now))
+		leap_warn(diag,
+			  "the label was \"%s\" and is now \"%s\", so the "
+			  "study may mix two versions of the workload",
+			  leap_json_text(then, "label", ""),
+			  leap_json_text(now, "label", ""));
 	return 0;
 }
 
