@@ -130,12 +130,17 @@ static void put_series_cells(struct leap_table *table,
 					 NAN);
 }
 
+/* It is the summary's word, even where an iteration has only one caliper. */
+static const char *unit_of(const struct leap_history_point *point)
+{
+	if (point->each == LEAP_EACH_WORK)
+		return "work";
+	return point->by_iteration ? "iteration" : "caliper";
+}
+
 void leap_history_tidy(struct leap_table *table,
 		       const struct leap_history *history)
 {
-	static const char *const each_cells[] = { "caliper", "iteration",
-						  "work" };
-
 	leap_table_begin(table, columns, LEAP_COUNT(columns));
 	for (size_t i = 0; i < history->series.count; i++) {
 		const struct leap_history_series *series =
@@ -150,7 +155,7 @@ void leap_history_tidy(struct leap_table *table,
 			leap_table_text(table, point->command);
 			leap_table_text(table, point->rail);
 			leap_table_text(table, point->source);
-			leap_table_text(table, each_cells[point->each]);
+			leap_table_text(table, unit_of(point));
 			leap_table_number(table, at < series->tested ?
 							 (double)at + 1 :
 							 NAN);
