@@ -129,6 +129,8 @@ static int parse_options(struct arguments *args, int argc, char **argv)
 		{ "--idle", 0, OF_PLAN, .number = &plan->idle_s,
 		  .parse = parse_seconds },
 		CLI_STUDY_OPTIONS(&args->design, plan),
+		{ "--reference", 0, CLI_SAMPLER_ONLY,
+		  .text = &plan->reference },
 		{ "--seed", 0, OF_PLAN, .count = &plan->seed },
 		{ "--counters", 0, OF_PLAN, .flag = &wanted->counts_events },
 		{ "--realtime", 0, OF_PLAN, .flag = &wanted->real_time },
@@ -170,6 +172,9 @@ static int take_workload(struct arguments *args, char **words)
 {
 	if (cli_refuse_bench_options(args->command, &args->design))
 		return CLI_EXIT_UNUSABLE;
+	if (args->wanted->plan.reference)
+		return cli_usage_error(args->command,
+				       "--reference is for `leap bench`");
 	if (!*words && args->mode == CLI_MARK)
 		return cli_usage_error(args->command,
 				       "give a command after --");

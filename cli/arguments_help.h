@@ -75,6 +75,7 @@ static const char *const cli_mode_helps[] = {
 	"\n"
 	"Options:\n"
 	BENCH_OPTIONS_HELP
+	"      --reference NAME      compare with this command, and not the first\n"
 	"      --resume RUN          go on with that study, from its last whole round\n"
 	CLI_RIG_HELP
 	REMOTE_HELP

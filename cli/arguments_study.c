@@ -1,6 +1,9 @@
 #include "cli/arguments_study.h"
 
+#include <stdlib.h>
+
 #include "base/number.h"
+#include "base/suggest.h"
 #include "cli/cli.h"
 
 #define USUAL_BENCH_RUNS 10
@@ -57,6 +60,28 @@ static void warn_of_size(const struct leap_plan *plan)
 			  most);
 }
 
+/* A misspelt reference would otherwise show only after the whole study. */
+static int vet_reference(const char *command, const struct leap_plan *plan)
+{
+	size_t count = plan->contenders.count;
+	const char **labels = calloc(count, sizeof(*labels));
+	int ret = 0;
+
+	if (!labels) {
+		leap_fail_memory(&cli_diag);
+		return cli_fail();
+	}
+	for (size_t i = 0; i < count; i++)
+		labels[i] = plan->contenders.at[i].jobs[LEAP_MEASURED].label;
+	if (leap_index_of(plan->reference, labels, count) == count)
+		ret = cli_usage_error(
+			command, "--reference names no command \"%.200s\"; %s",
+			plan->reference,
+			leap_hint(plan->reference, labels, count).text);
+	free(labels);
+	return ret;
+}
+
 int cli_plan_study(const char *command, const struct leap_design *design,
 		   char *const *scripts, struct leap_plan *plan)
 {
@@ -77,5 +102,5 @@ int cli_plan_study(const char *command, const struct leap_design *design,
 	if (!plan->iterations)
 		plan->iterations = USUAL_BENCH_RUNS;
 	warn_of_size(plan);
-	return 0;
+	return plan->reference ? vet_reference(command, plan) : 0;
 }

@@ -40,6 +40,8 @@ struct leap_plan {
 	double timeout_s; /* of each iteration and metric; 0 for none */
 	double idle_s; /* of each idle baseline; 0 for none; or the above */
 	uint32_t done_before; /* the iterations of earlier sessions */
+	const char
+		*reference; /* the label that a bench compares with, or NULL */
 	uint32_t seed; /* for the order within the blocks */
 
 	uint32_t blocks; /* planned so far, warm-ups included */

@@ -17,12 +17,13 @@
 
 /* Prints the comparison in full, or as one table of `only_rail`, if given. */
 static void print_comparison(struct leap_analysis *analysis,
-			     const char *only_rail, FILE *out)
+			     struct leap_question asked, const char *only_rail,
+			     FILE *out)
 {
-	const struct leap_question asked = { .rail = only_rail };
 	struct leap_comparison comparison = { 0 };
 	int ret;
 
+	asked.rail = only_rail;
 	fputc('\n', out);
 	ret = leap_compare_commands(leap_analysis_results(analysis), &asked,
 				    &comparison, &cli_diag);
@@ -38,7 +39,7 @@ static void print_comparison(struct leap_analysis *analysis,
 }
 
 static int print_briefly(struct leap_analysis *analysis, size_t rail,
-			 bool compares, FILE *out)
+			 const struct leap_question *asked, FILE *out)
 {
 	const struct leap_report *report = leap_analysis_report(analysis);
 
@@ -47,8 +48,9 @@ static int print_briefly(struct leap_analysis *analysis, size_t rail,
 		return -ENOMEM;
 	fflush(out);
 	leap_advise(report, leap_analysis_summary(analysis), rail, &cli_diag);
-	if (compares)
-		print_comparison(analysis, report->rail_names[rail], out);
+	if (asked)
+		print_comparison(analysis, *asked, report->rail_names[rail],
+				 out);
 	fputs("\n`leap report RUN --summary` and `leap compare RUN` give every "
 	      "rail.\n",
 	      out);
@@ -56,12 +58,13 @@ static int print_briefly(struct leap_analysis *analysis, size_t rail,
 }
 
 static int print_fully(struct leap_analysis *analysis, size_t rail,
-		       bool stanzas, bool compares, FILE *out)
+		       bool stanzas, const struct leap_question *asked,
+		       FILE *out)
 {
 	if (cli_print_report(analysis, stanzas, rail, out))
 		return -ENOMEM;
-	if (compares)
-		print_comparison(analysis, NULL, out);
+	if (asked)
+		print_comparison(analysis, *asked, NULL, out);
 	cli_print_tags(analysis, rail, out);
 	return cli_print_metrics(analysis, rail, out);
 }
@@ -72,6 +75,8 @@ static int print_and_store(const void *context, struct leap_analysis *analysis,
 	const struct leap_report *report = leap_analysis_report(analysis);
 	const struct leap_plan *plan = context;
 	bool bench = plan->contenders.count > 1;
+	const struct leap_question question = { .reference = plan->reference };
+	const struct leap_question *asked;
 	size_t rail;
 	int ret = leap_analysis_deepen(
 		analysis, bench ? LEAP_DEPTH_OBSERVATIONS : LEAP_DEPTH_SUMMARY,
@@ -81,14 +86,14 @@ static int print_and_store(const void *context, struct leap_analysis *analysis,
 		return ret;
 	ret = leap_analysis_store_tables(analysis, &cli_diag);
 	leap_report_find_rail(report, NULL, &rail, &cli_diag);
-	bench &= !ret;
+	asked = bench && !ret ? &question : NULL;
 	if (plan->contenders.count > MOST_FULL_COMMANDS &&
 			    cli_has_energy(analysis, rail) ?
-		    print_briefly(analysis, rail, bench, out) :
+		    print_briefly(analysis, rail, asked, out) :
 		    print_fully(analysis, rail,
 				report->region_count <= MOST_STANZAS &&
 					iterations <= 1,
-				bench, out))
+				asked, out))
 		return -ENOMEM;
 	*printed = true;
 	return ret;

@@ -26,7 +26,7 @@ static const char help[] =
 	"      --of energy|net|time|power|per-work|net-per-work\n"
 	"                              what to compare (energy); net is less idle power\n"
 	"      --rail NAME             compare only this rail\n"
-	"      --reference COMMAND     in a bench run, make this command A (the first)\n"
+	"      --reference NAME        in a bench run, make this command A (the first)\n"
 	"      --format text|tsv|json|csv|markdown|latex\n"
 	"                              how to write the results (text); the last three\n"
 	"                              give a table for a paper, of one rail\n"

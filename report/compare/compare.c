@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/minmax.h"
 #include "base/suggest.h"
 #include "report/compare/compare_rows.h"
 #include "report/compare/compare_setup.h"
 #include "report/compare/confounders.h"
+#include "report/compare/heads.h"
 #include "report/compare/question.h"
 
 struct names {
@@ -16,13 +16,6 @@ struct names {
 	size_t count;
 	size_t capacity;
 };
-
-/* A tag's row for the first rail stands for its others, which follow it. */
-static bool is_compared(const struct leap_summary_row *row)
-{
-	return row->rail == 0 && strcmp(row->tag, LEAP_TAG_CAPTURE) != 0 &&
-	       strcmp(row->tag, LEAP_TAG_IDLE) != 0;
-}
 
 static int by_command_and_tag(const void *left, const void *right)
 {
@@ -38,7 +31,7 @@ static int by_command_and_tag(const void *left, const void *right)
 static int make_index(const struct leap_summary *summary, void **index)
 {
 	for (size_t i = 0; i < summary->rows.count; i++)
-		if (is_compared(&summary->rows.at[i]) &&
+		if (leap_is_compared(&summary->rows.at[i]) &&
 		    !tsearch(&summary->rows.at[i], index, by_command_and_tag))
 			return -ENOMEM;
 	return 0;
@@ -151,7 +144,8 @@ static void warn_lone_in_run(struct leap_results run,
 	for (size_t i = 0; i < run.summary->rows.count; i++) {
 		const struct leap_summary_row *row = &run.summary->rows.at[i];
 
-		if (is_compared(row) && !find(others, row->command, row->tag))
+		if (leap_is_compared(row) &&
+		    !find(others, row->command, row->tag))
 			warn_lone(diag, run.report->run_name, row,
 				  other->run_name);
 	}
@@ -243,7 +237,7 @@ int leap_compare_runs(struct leap_results a, struct leap_results b,
 	for (size_t i = 0; i < a.summary->rows.count && !ret; i++) {
 		const struct leap_summary_row *row = &a.summary->rows.at[i];
 		const struct leap_summary_row *match =
-			is_compared(row) ?
+			leap_is_compared(row) ?
 				find(index_b, row->command, row->tag) :
 				NULL;
 
@@ -274,118 +268,8 @@ static int add_name(struct names *names, const char *name)
 	return LEAP_PUSH(*names, name);
 }
 
-/* A command's tag, by its row for the first rail. */
-struct head {
-	const struct leap_summary_row *row;
-	size_t place; /* of its command */
-};
-
-/* The heads of one command, or of them all. */
-struct heads {
-	struct head *at;
-	size_t count;
-	size_t capacity;
-};
-
-static int by_place(const void *left, const void *right)
-{
-	const struct head *a = left;
-	const struct head *b = right;
-
-	return a->place != b->place ? LEAP_ORDER(a->place, b->place) :
-				      LEAP_ORDER(a->row, b->row);
-}
-
-/*
- * Lists the heads by command: first those that run.json lists, and then the
- * rest as they appear. Commands are interned, so equal ones have equal
- * pointers.
- */
-static int list_heads(struct leap_results run, struct heads *heads)
-{
-	const struct leap_study *study = &run.report->study;
-	struct leap_hash_map places = { 0 };
-	int ret = 0;
-
-	for (size_t i = 0; i < run.summary->rows.count && !ret; i++) {
-		struct head head = { .row = &run.summary->rows.at[i] };
-		uintptr_t key = (uintptr_t)head.row->command;
-
-		if (!key || !is_compared(head.row))
-			continue;
-		head.place = leap_study_place(study, head.row->command);
-		if (head.place == study->commands.count) {
-			if (!leap_hash_get(&places, key))
-				ret = leap_hash_put(&places, key,
-						    (uint32_t)i + 1);
-			head.place += leap_hash_get(&places, key);
-		}
-		if (!ret)
-			ret = LEAP_PUSH(*heads, head);
-	}
-	leap_hash_free(&places);
-	if (heads->count)
-		qsort(heads->at, heads->count, sizeof(*heads->at), by_place);
-	return ret;
-}
-
-/* Returns the heads of the command whose first is all->at[from]. */
-static struct heads command_at(const struct heads *all, size_t from)
-{
-	struct heads own = { .at = all->at + from };
-
-	while (from + own.count < all->count &&
-	       own.at[own.count].place == own.at->place)
-		own.count++;
-	return own;
-}
-
-static void warn_of_absent(const struct leap_report *report,
-			   const struct heads *all, struct leap_diag *diag)
-{
-	const struct leap_study *study = &report->study;
-
-	for (size_t i = 0, k = 0; i < study->commands.count; i++) {
-		while (k < all->count && all->at[k].place < i)
-			k++;
-		if ((k == all->count || all->at[k].place != i) &&
-		    leap_study_place(study, study->commands.at[i]) == i)
-			leap_warn(diag,
-				  "%s: \"%s\" never ran, so it is not compared",
-				  report->run_name, study->commands.at[i]);
-	}
-}
-
-/* Returns 0, -ENOMEM, or -ENOENT with a message. */
-static int find_reference(const struct leap_comparison *comparison,
-			  const struct heads *all, struct heads *reference,
-			  struct leap_diag *diag)
-{
-	const char *wanted = comparison->asked.reference;
-	struct names labels = { 0 };
-	int ret = 0;
-
-	for (size_t i = 0; i < all->count && !ret; i += reference->count) {
-		*reference = command_at(all, i);
-		if (!wanted || !strcmp(wanted, reference->at->row->command)) {
-			free(labels.at);
-			return 0;
-		}
-		ret = LEAP_PUSH(labels, reference->at->row->command);
-	}
-	if (!ret && labels.count)
-		ret = leap_fail(
-			diag, -ENOENT,
-			"%s: has no command \"%.200s\" to be the "
-			"reference; %s",
-			comparison->a.report->run_name, wanted,
-			leap_hint(wanted, labels.at, labels.count).text);
-	free(labels.at);
-	return ret;
-}
-
 static int add_command(struct leap_comparison *comparison, void *index,
-		       struct heads of_a, struct heads of_b,
+		       struct leap_heads of_a, struct leap_heads of_b,
 		       struct leap_diag *diag)
 {
 	const char *run_name = comparison->a.report->run_name;
@@ -412,22 +296,23 @@ int leap_compare_commands(struct leap_results run,
 			  struct leap_comparison *comparison,
 			  struct leap_diag *diag)
 {
-	struct heads all = { 0 };
-	struct heads reference = { 0 };
+	struct leap_heads all = { 0 };
+	struct leap_heads reference = { 0 };
 	void *index = NULL;
 	int ret = begin(comparison, LEAP_TWO_COMMANDS, run, run, asked, diag);
 
 	if (ret)
 		return ret;
-	ret = list_heads(run, &all);
+	ret = leap_heads_list(run, &all);
 	if (!ret) {
-		warn_of_absent(run.report, &all, diag);
-		ret = find_reference(comparison, &all, &reference, diag);
+		leap_heads_warn_of_absent(run.report, &all, diag);
+		ret = leap_heads_find_reference(comparison, &all, &reference,
+						diag);
 	}
 	if (!ret)
 		ret = make_index(run.summary, &index);
 	for (size_t i = 0; i < all.count && !ret;) {
-		struct heads other = command_at(&all, i);
+		struct leap_heads other = leap_heads_of_command(&all, i);
 
 		if (other.at != reference.at)
 			ret = add_command(comparison, index, reference, other,
@@ -454,11 +339,11 @@ static int require_tag(struct leap_results run, const char *tag,
 	int ret = 0;
 
 	for (size_t i = 0; i < run.summary->rows.count; i++)
-		if (is_compared(&run.summary->rows.at[i]) &&
+		if (leap_is_compared(&run.summary->rows.at[i]) &&
 		    !strcmp(run.summary->rows.at[i].tag, tag))
 			return 0;
 	for (size_t i = 0; i < run.summary->rows.count && !ret; i++)
-		if (is_compared(&run.summary->rows.at[i]))
+		if (leap_is_compared(&run.summary->rows.at[i]))
 			ret = add_name(&tags, run.summary->rows.at[i].tag);
 	leap_set_error(diag, "%s: has no tag \"%s\" to compare; %s",
 		       run.report->run_name, tag,

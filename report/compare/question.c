@@ -102,12 +102,17 @@ bool leap_question_fits(const struct leap_question *asked, struct leap_side a,
 	return false;
 }
 
+bool leap_ignores_work(struct leap_formula of, double work_a, double work_b)
+{
+	return of.per == LEAP_PER_UNIT && work_a > 0 &&
+	       fabs(work_b / work_a - 1) > NOTABLE_WORK;
+}
+
 bool leap_work_differs(const struct leap_comparison *comparison,
 		       const struct leap_contrast *row)
 {
-	return leap_formula_of(comparison->asked.of).per == LEAP_PER_UNIT &&
-	       row->a.work > 0 &&
-	       fabs(row->b.work / row->a.work - 1) > NOTABLE_WORK;
+	return leap_ignores_work(leap_formula_of(comparison->asked.of),
+				 row->a.work, row->b.work);
 }
 
 int leap_question_conclude(const struct leap_comparison *comparison,

@@ -22,6 +22,10 @@ bool leap_question_wants(const struct leap_question *asked,
 bool leap_question_fits(const struct leap_question *asked, struct leap_side a,
 			struct leap_side b, struct leap_diag *diag);
 
+/* Returns whether B's mean work is notably unlike A's, and `of` ignores that.
+ */
+bool leap_ignores_work(struct leap_formula of, double work_a, double work_b);
+
 /* Returns whether the sides state different work, which the row ignores. */
 bool leap_work_differs(const struct leap_comparison *comparison,
 		       const struct leap_contrast *row);

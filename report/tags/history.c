@@ -76,7 +76,8 @@ static int add_row(struct leap_history *history,
 		point.by_iteration && row->calipers > row->n + row->left_out;
 	if (LEAP_PUSH(history->points, point))
 		return -ENOMEM;
-	return isnan(row->j_per_work) ? 0 : add_per_work(history, point, row);
+	return isnan(row->per_work.value) ? 0 :
+					    add_per_work(history, point, row);
 }
 
 int leap_history_add(struct leap_history *history,

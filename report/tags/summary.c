@@ -137,7 +137,6 @@ static void describe(struct leap_summary_row *row, struct tally *tally)
 	row->ci_half_j = stats.ci_half;
 	row->mean_work = sum->work / n;
 	row->per_work = derive(&tally->derived[PER_WORK]);
-	row->j_per_work = row->per_work.value;
 	row->net_per_work = derive(&tally->derived[NET_PER_WORK]);
 	row->median_j =
 		energies ? gsl_stats_median(tally->energies_j, 1, energies) :

@@ -46,7 +46,6 @@ struct leap_summary_row {
 	 */
 	double net_j;
 	double net_ci_half_j;
-	double j_per_work;
 	double mean_work; /* NAN unless every caliper states its work */
 	/* All the joules over all the work: gross, and less the baseline. */
 	struct leap_estimate per_work;

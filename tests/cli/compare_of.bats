@@ -178,6 +178,15 @@ says() {
 	has "$output" 'has no rail "CPU"; use one of: device'
 }
 
+@test "a bench compares with its reference, and refuses a wrong one before it runs" {
+	run -125 leap bench -d sim -o run --reference 'touch c' 'touch a' 'touch b'
+	has "$output" '--reference names no command "touch c"; did you mean'
+	[ ! -e a ]
+	run -0 leap bench -d sim -o run --runs 2 --reference 'touch b' 'touch a' 'touch b'
+	has "$output" 'A is "touch b"'
+	run -125 leap acquire -d sim --reference x -- true
+}
+
 @test "there is a verdict but no ratio against a net figure that may be zero" {
 	study run
 	leap compare run --of net --reference nap --format tsv >result.tsv
@@ -240,6 +249,8 @@ says() {
 	sed -i '/fast/d; s/slow/job/' run/$CONTROL
 	check 1 '"tag": "job", "max_j_per_work_increase_pct": 100' --baseline old
 	check 0 '"tag": "job", "max_j_per_work_increase_pct": 500, "net": true' --baseline old
+	check 3 '"tag": "job", "max_s_increase_pct": 5' --baseline old
+	has "$stderr" '"job" now does 0.275 times the work that it did'
 }
 
 @test "the scatter between several baseline runs counts" {
