@@ -5,8 +5,9 @@
 #include "report/plot/study/figure.h"
 #include "report/stats/rounding.h"
 
-/* Once a page's figures have this much markup, it gets no more of them. */
-#define MOST_BYTES 2000000
+/* The markup of all of a page's figures, and of a point in both drawings. */
+#define MOST_BYTES 3000000
+#define POINT_BYTES 700
 #define NARROW_INCHES 3.8
 
 struct gallery {
@@ -103,7 +104,8 @@ static bool add_figure(struct gallery *gallery,
 	const struct leap_page_run *run = gallery->run;
 	struct leap_chart chart = { 0 };
 	struct leap_diag diag = { 0 };
-	int ret = gallery->room_bytes > 0 ?
+	int ret = gallery->room_bytes >
+ POINT_BYTES * (double)run->report->study.commands.count ?
 			  leap_chart_make(run->report, run->summary, plan,
 					  &chart, &diag) :
 			  -ENOSPC;

@@ -23,7 +23,7 @@ function studyFigure({ title, wide, narrow }) {
 
 /** @param {Run} run */
 export function studySection({ study, simulated }) {
-  if (!study?.figures.length) return "";
+  if (!study?.figures.length && !study?.undrawn.length) return "";
   return section(
     `The study${simulated ? " (simulated)" : ""}`,
     "study",

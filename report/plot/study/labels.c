@@ -189,7 +189,8 @@ static void put_at(struct label *label, struct leap_spot spot, double angle,
 /* It looks first towards the better corner, which a front leaves empty. */
 static bool find_place(const struct layout *layout, struct label *label)
 {
-	const struct leap_chart_axis *axes = layout->canvas->chart->plan.axes;
+	const struct leap_chart *chart = layout->canvas->chart;
+	const struct leap_chart_axis *axes = chart->plan.axes;
 	struct leap_spot spot = leap_canvas_spot(layout->canvas, label->point);
 	double best = atan2(axes[LEAP_Y].higher_is_better ? -1 : 1,
 			    axes[LEAP_X].higher_is_better ? 1 : -1);
@@ -202,6 +203,11 @@ static bool find_place(const struct layout *layout, struct label *label)
 		for (int i = 0; i < DIRECTIONS; i++) {
 			int turns = i % 2 ? (i + 1) / 2 : -i / 2;
 
+			/* A long line must not lead into the points behind. */
+			if (label->point->standing == LEAP_ON_FRONT &&
+			    chart->plan.kind == LEAP_CHART_PARETO &&
+			    distance > 2 && abs(turns) > DIRECTIONS / 4)
+				break;
 			put_at(label, spot,
 			       best + 2 * M_PI * turns / DIRECTIONS, distance);
 			if (is_free(layout, label) &&

@@ -1,6 +1,7 @@
 #include "report/plot/study/names.h"
 
 #define ELLIPSIS "\u2026"
+#define SMALL_EM 7
 #define FEWEST_TRIMMED_BYTES 6
 #define MOST_SPELLED_BYTES 600
 
@@ -88,6 +89,36 @@ struct leap_phrase leap_name_fit(struct leap_canvas *canvas, const char *name,
 			leap_phrase("%s", name);
 }
 
+/* Short notes share a line, so that a long front's key stays small. */
+static void put_citations(struct leap_canvas *canvas)
+{
+	double room_em = (canvas->sheet.width - 2 * LEAP_SVG_MARGIN) / SMALL_EM;
+	char line[2 * MOST_SPELLED_BYTES] = "";
+
+	for (size_t i = 0; i < canvas->cited_count; i++) {
+		const struct leap_citation *cited = &canvas->cited[i];
+		struct leap_phrase name = { "" };
+		char note[MOST_SPELLED_BYTES + 32];
+		const char *text = cited->text;
+
+		if (cited->point) {
+			name = leap_name_of(canvas, cited->point);
+			text = name.text;
+		}
+		snprintf(note, sizeof(note), "[%zu] %.*s%s", i + 1,
+			 MOST_SPELLED_BYTES, text,
+			 strlen(text) > MOST_SPELLED_BYTES ? ELLIPSIS : "");
+		if (leap_svg_width_em(line) + leap_svg_width_em(note) + 1 >
+		    room_em) {
+			leap_svg_note(&canvas->sheet, "%s", line);
+			*line = '\0';
+		}
+		leap_append(line, sizeof(line), "%s%s", *line ? "; " : "",
+			    note);
+	}
+	leap_svg_note(&canvas->sheet, "%s", line);
+}
+
 void leap_names_explain(struct leap_canvas *canvas)
 {
 	const char *first = canvas->chart->points.at->label;
@@ -97,20 +128,5 @@ void leap_names_explain(struct leap_canvas *canvas)
 			      "Each command reads: %.*s" ELLIPSIS "%s",
 			      (int)canvas->head_bytes, first,
 			      first + strlen(first) - canvas->tail_bytes);
-	for (size_t i = 0; i < canvas->cited_count; i++) {
-		const struct leap_citation *cited = &canvas->cited[i];
-
-		if (cited->point)
-			leap_svg_note(
-				&canvas->sheet, "[%zu] %s: %s", i + 1,
-				leap_name_of(canvas, cited->point).text,
-				leap_point_values(canvas->chart, cited->point)
-					.text);
-		else
-			leap_svg_note(&canvas->sheet, "[%zu] %.*s%s", i + 1,
-				      MOST_SPELLED_BYTES, cited->text,
-				      strlen(cited->text) > MOST_SPELLED_BYTES ?
-					      ELLIPSIS :
-					      "");
-	}
+	put_citations(canvas);
 }

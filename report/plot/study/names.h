@@ -15,8 +15,8 @@ struct leap_phrase leap_name_of(const struct leap_canvas *canvas,
 				const struct leap_chart_point *point);
 
 /*
- * Has the notes spell out `text`, with the values of `point` unless that is
- * NULL. Both must outlive the canvas. Returns the note's number, or 0 if there
+ * Has the notes spell out the name of `point` or, if that is NULL, `text`.
+ * Both must outlive the canvas. Returns the note's number, or 0 if there
  * are too many.
  */
 size_t leap_name_cite(struct leap_canvas *canvas, const char *text,
