@@ -13,6 +13,7 @@
 #include "base/file_name.h"
 #include "base/safe_path.h"
 #include "base/string_pool.h"
+#include "run/sessions.h"
 
 #define STAMP_START "<!-- leap: calipers and marks "
 /* Copying a run gives its files new times, in any order. */
@@ -128,7 +129,8 @@ int leap_stale_warn_of_tables(const char *folder,
 
 struct leap_phrase leap_stale_stamp(const struct leap_run *run)
 {
-	uint64_t checksum = 0;
+	/* A study that has gone on has more calipers. */
+	uint64_t checksum = leap_session_count(run->folder.text) - 1;
 	char piece[16384];
 
 	for (size_t i = 0; i < LEAP_COUNT(inputs); i++) {
