@@ -11,11 +11,10 @@
 #include "cli/cli.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "cli/plot_chart.h"
 #include "cli/response_option.h"
 #include "report/analysis.h"
 #include "report/plot/page.h"
-#include "report/plot/study/figure.h"
-#include "report/plot/study/request.h"
 #include "report/plot/svg.h"
 #include "report/tables/stale.h"
 #include "report/tags/advice.h"
@@ -85,14 +84,11 @@ struct plot {
 	bool svg;
 	bool open;
 	bool pool;
-	/* What is asked of a figure of the study, and that figure. */
-	struct leap_chart_request request;
-	double width_inches; /* 0 if it was not given */
-	struct leap_chart chart;
+	struct cli_chart chart;
 	/* With several runs, its name is the folder that is being analysed. */
 	struct leap_analysis_options options;
 	struct leap_analysis *analyses[MOST_RUNS];
-	const struct leap_run *opened[MOST_RUNS];
+	LEAP_ARRAY(const struct leap_run *) opened; /* each session too */
 	struct leap_scene scenes[MOST_RUNS];
 	struct leap_page_run runs[MOST_RUNS];
 	struct leap_comparison comparisons[MOST_RUNS];
@@ -100,12 +96,6 @@ struct plot {
 	cJSON *warnings; /* for a page */
 	cJSON *runs_warnings; /* for a figure: an array for each run so far */
 };
-
-static bool is_chart(const struct plot *plot)
-{
-	return plot->request.names[LEAP_X] || plot->request.names[LEAP_Y] ||
-	       plot->request.pareto;
-}
 
 static bool starts_with_folder(const char *message, const char *folder)
 {
@@ -201,38 +191,17 @@ static int add_profiles(struct plot *plot, size_t at)
 	return ret;
 }
 
-/* Warns of what weakens the rows that are drawn, and of no others. */
-static int advise_on_chart(const struct leap_chart *chart)
+/* The output may replace no file of these. */
+static int note_folders(struct plot *plot, struct leap_analysis *analysis)
 {
-	struct leap_summary drawn = { .by_iteration = chart->by_iteration };
-	int ret = 0;
+	size_t sessions = leap_analysis_report(analysis)->session_count;
+	int ret = LEAP_PUSH(plot->opened, leap_analysis_run(analysis));
 
-	for (size_t i = 0; i < leap_chart_drawn_count(chart) && !ret; i++)
-		ret = LEAP_PUSH(drawn.rows, *leap_chart_drawn(chart, i)->row);
-	leap_advise(chart->report, &drawn, chart->plan.rail, &cli_diag);
-	free(drawn.rows.at);
-	return ret ? leap_fail_memory(&cli_diag) : 0;
-}
-
-static int make_chart(struct plot *plot)
-{
-	const struct leap_report *report =
-		leap_analysis_report(*plot->analyses);
-	const struct leap_selection *selection = &plot->selection;
-	struct leap_chart_request request = plot->request;
-	struct leap_chart_plan plan;
-	int ret;
-
-	request.tag = selection->tag;
-	request.rail = selection->rails.count ? *selection->rails.at : NULL;
-	request.logarithmic[LEAP_X] |= selection->logarithmic;
-	request.logarithmic[LEAP_Y] |= selection->logarithmic;
-	ret = leap_chart_plan(report, &request, &plan, &cli_diag);
-	if (!ret)
-		ret = leap_chart_make(report,
-				      leap_analysis_summary(*plot->analyses),
-				      &plan, &plot->chart, &cli_diag);
-	return ret ? ret : advise_on_chart(&plot->chart);
+	for (size_t i = 1; i < sessions && !ret; i++)
+		ret = LEAP_PUSH(
+			plot->opened,
+			leap_analysis_run(leap_analysis_session(analysis, i)));
+	return ret;
 }
 
 static int analyse(struct plot *plot, size_t at)
@@ -251,9 +220,10 @@ static int analyse(struct plot *plot, size_t at)
 	if (ret)
 		return ret;
 	plot->analyses[at] = analysis;
-	plot->opened[at] = leap_analysis_run(analysis);
-	if (is_chart(plot))
-		return make_chart(plot);
+	if (note_folders(plot, analysis))
+		return leap_fail_memory(&cli_diag);
+	if (cli_chart_is_wanted(&plot->chart))
+		return cli_chart_make(&plot->chart, selection, analysis);
 	/* A timeline is of one capture. */
 	report = leap_analysis_report(leap_analysis_session(analysis, 0));
 	if (!plot->svg)
@@ -263,12 +233,17 @@ static int analyse(struct plot *plot, size_t at)
 					      isfinite(selection->to_s));
 	plot->runs[at] = (struct leap_page_run){
 		.scene = scene,
+		.request = &plot->chart.request,
 		.report = leap_analysis_report(analysis),
 		.summary = leap_analysis_summary(analysis),
 		.info = leap_analysis_info(analysis),
 	};
 	ret = leap_scene_make(report, selection, &room, scene, &cli_diag);
 	if (ret || plot->svg)
+		return ret;
+	ret = leap_chart_check_directions(plot->runs[at].report,
+					  &plot->chart.request, &cli_diag);
+	if (ret)
 		return ret;
 	leap_advise(plot->runs[at].report, plot->runs[at].summary,
 		    scene->usual_rail, &cli_diag);
@@ -312,12 +287,9 @@ static int write_plot(void *context, FILE *out)
 					plot->warnings };
 	int ret;
 
-	if (is_chart(plot))
-		ret = leap_figure_write(&plot->chart,
-					plot->width_inches > 0 ?
-						plot->width_inches :
-						LEAP_FIGURE_USUAL_INCHES,
-					plot->runs_warnings->child, out);
+	if (cli_chart_is_wanted(&plot->chart))
+		ret = cli_chart_write(&plot->chart, plot->runs_warnings->child,
+				      out);
 	else if (plot->svg)
 		ret = leap_svg_write(plot->scenes, page.run_count,
 				     plot->runs_warnings, out);
@@ -327,7 +299,7 @@ static int write_plot(void *context, FILE *out)
 		return leap_fail_memory(&cli_diag);
 	/* A figure for a paper gets no more than it needs. */
 	if (plot->run_count == 1 && !plot->pool && !(plot->svg && plot->path))
-		fputs(leap_stale_stamp(*plot->opened).text, out);
+		fputs(leap_stale_stamp(*plot->opened.at).text, out);
 	return 0;
 }
 
@@ -366,7 +338,7 @@ static int write_default(struct plot *plot, struct leap_path *path)
 	*path = plot->run_count > 1 || plot->pool ?
 			leap_path(".",
 				  svg ? "leap-plot.svg" : "leap-plot.html") :
-			leap_run_path(*plot->opened,
+			leap_run_path(*plot->opened.at,
 				      svg ? LEAP_RUN_FIGURE : LEAP_RUN_PAGE);
 	ret = leap_output_open(&out, path->text, &cli_diag);
 	if (ret)
@@ -384,8 +356,8 @@ static int deliver(struct plot *plot)
 	if (path && !strcmp(path, "-"))
 		return cli_output_write(NULL, NULL, 0, write_plot, plot);
 	if (path) {
-		ret = cli_output_write(path, plot->opened, plot->run_count,
-				       write_plot, plot);
+		ret = cli_output_write(path, plot->opened.at,
+				       plot->opened.count, write_plot, plot);
 	} else {
 		ret = write_default(plot, &usual);
 		path = usual.text;
@@ -455,7 +427,9 @@ static int choose_format(struct plot *plot, const char *format)
 		plot->path ? strrchr(basename(plot->path), '.') : NULL;
 
 	if (!format)
-		format = dot ? dot + 1 : is_chart(plot) ? "svg" : "html";
+		format = dot				   ? dot + 1 :
+			 cli_chart_is_wanted(&plot->chart) ? "svg" :
+							     "html";
 	plot->svg = !strcasecmp(format, "svg");
 	if (plot->svg || !strcasecmp(format, "html") ||
 	    !strcasecmp(format, "htm"))
@@ -467,39 +441,8 @@ static int choose_format(struct plot *plot, const char *format)
 		format);
 }
 
-/* Returns an option that was given and is only for a study's figure, or NULL.
- */
-static const char *chart_option(const struct plot *plot)
-{
-	const struct leap_chart_request *request = &plot->request;
-
-	if (*request->minimized || *request->maximized)
-		return *request->minimized ? "--minimize" : "--maximize";
-	if (request->logarithmic[LEAP_X] || request->logarithmic[LEAP_Y])
-		return request->logarithmic[LEAP_X] ? "--log-x" : "--log-y";
-	return plot->width_inches > 0 ? "--width" : NULL;
-}
-
-/* Returns an option that was given and is only for a timeline, or NULL. */
-static const char *timeline_option(const struct leap_selection *selection)
-{
-	if (isfinite(selection->from_s) || isfinite(selection->to_s))
-		return isfinite(selection->from_s) ? "--from" : "--to";
-	if (selection->quantity < LEAP_RAIL_QUANTITIES)
-		return "--quantity";
-	return selection->rep ? "--rep" : NULL;
-}
-
 static int check_chart(const struct plot *plot)
 {
-	const char *misplaced = timeline_option(&plot->selection);
-	double inches = plot->width_inches;
-
-	if (misplaced)
-		return cli_usage_error("plot",
-				       "%s is for a plot over time, and not "
-				       "for one of --x and --y",
-				       misplaced);
 	if (!plot->svg || !plot->path)
 		return cli_usage_error("plot",
 				       "--x and --y draw a figure, so give -o "
@@ -509,23 +452,11 @@ static int check_chart(const struct plot *plot)
 		return cli_usage_error("plot",
 				       "--x and --y draw one study; give one "
 				       "run, or join them with --pool");
-	if (plot->selection.rails.count > 1)
-		return cli_usage_error("plot", "--x and --y draw one --rail");
-	if (inches > 0 && (inches < LEAP_FIGURE_LEAST_INCHES ||
-			   inches > LEAP_FIGURE_MOST_INCHES))
-		return cli_usage_error("plot", "--width takes %d to %d inches",
-				       LEAP_FIGURE_LEAST_INCHES,
-				       LEAP_FIGURE_MOST_INCHES);
 	return 0;
 }
 
 static int check_timeline(const struct plot *plot)
 {
-	if (chart_option(plot))
-		return cli_usage_error("plot",
-				       "%s is for a figure of a study; add --y "
-				       "NAME",
-				       chart_option(plot));
 	if (plot->pool && plot->svg)
 		return cli_usage_error("plot",
 				       "a figure over time is of one capture; "
@@ -544,13 +475,14 @@ static int check(const struct plot *plot)
 				       MOST_RUNS);
 	if (plot->open && plot->path && !strcmp(plot->path, "-"))
 		return cli_usage_error("plot", "--open needs a file, not -o -");
-	return is_chart(plot) ? check_chart(plot) : check_timeline(plot);
+	return cli_chart_is_wanted(&plot->chart) ? check_chart(plot) :
+						   check_timeline(plot);
 }
 
 static int parse_and_plot(struct plot *plot, int argc, char **argv)
 {
 	struct leap_selection *selection = &plot->selection;
-	struct leap_chart_request *request = &plot->request;
+	struct leap_chart_request *request = &plot->chart.request;
 	size_t directions[2] = { 0 };
 	const char *response = NULL;
 	const char *format = NULL;
@@ -576,16 +508,16 @@ static int parse_and_plot(struct plot *plot, int argc, char **argv)
 		{ "--y", .text = &request->names[LEAP_Y] },
 		{ "--pareto", .flag = &request->pareto },
 		{ "--minimize", .text = request->minimized,
-		  .listed = &directions[0], .room = LEAP_AXES,
-		  .if_repeated = "a figure has only two axes to minimize" },
+		  .listed = &directions[0], .room = LEAP_MOST_DIRECTIONS,
+		  .if_repeated = "too many are minimized" },
 		{ "--maximize", .text = request->maximized,
-		  .listed = &directions[1], .room = LEAP_AXES,
-		  .if_repeated = "a figure has only two axes to maximize" },
+		  .listed = &directions[1], .room = LEAP_MOST_DIRECTIONS,
+		  .if_repeated = "too many are maximized" },
 		{ "--log-x", .flag = &request->logarithmic[LEAP_X],
 		  .shortest = "--log" },
 		{ "--log-y", .flag = &request->logarithmic[LEAP_Y],
 		  .shortest = "--log" },
-		{ "--width", .number = &plot->width_inches },
+		{ "--width", .number = &plot->chart.width_inches },
 		{ 0 },
 	};
 	int status = cli_parse(argc, argv, help, options, NULL);
@@ -600,10 +532,12 @@ static int parse_and_plot(struct plot *plot, int argc, char **argv)
 		plot->run_count = 1;
 	}
 	if (choose_format(plot, format) || check(plot) ||
+	    cli_chart_check(&plot->chart, selection, !plot->svg) ||
 	    cli_parse_response(argv[0], response, &plot->options.response))
 		return CLI_EXIT_UNUSABLE;
-	plot->options.all_sessions = !plot->svg || is_chart(plot);
-	plot->options.keep_residuals = !is_chart(plot);
+	plot->options.all_sessions =
+		!plot->svg || cli_chart_is_wanted(&plot->chart);
+	plot->options.keep_residuals = !cli_chart_is_wanted(&plot->chart);
 	return draw(plot) ? cli_fail() : 0;
 }
 
@@ -617,7 +551,7 @@ int cli_plot(int argc, char **argv)
 	};
 	int status = parse_and_plot(&plot, argc, argv);
 
-	leap_chart_free(&plot.chart);
+	leap_chart_free(&plot.chart.made);
 	for (size_t i = 0; i < MOST_RUNS; i++) {
 		leap_comparison_free(&plot.comparisons[i]);
 		leap_scene_free(&plot.scenes[i]);
@@ -626,6 +560,7 @@ int cli_plot(int argc, char **argv)
 	}
 	cJSON_Delete(plot.warnings);
 	cJSON_Delete(plot.runs_warnings);
+	free((void *)plot.opened.at);
 	free((void *)plot.selection.rails.at);
 	return status;
 }

@@ -121,12 +121,35 @@ static bool add_powerless(cJSON *run, const struct leap_report *report)
 	return ok;
 }
 
+/* Returns the text of only those keys that the page shows, or NULL. */
+static char *print_shown(const cJSON *info)
+{
+	static const char *const keys[] = { "command", "started", "machine",
+					    "instrument" };
+	cJSON *shown = cJSON_CreateObject();
+	char *text;
+
+	for (size_t i = 0; i < LEAP_COUNT(keys); i++)
+		cJSON_AddItemReferenceToObject(
+			shown, keys[i],
+			cJSON_GetObjectItemCaseSensitive(info, keys[i]));
+	text = cJSON_PrintUnformatted(shown);
+	cJSON_Delete(shown);
+	return text;
+}
+
 static bool add_info(cJSON *run, const cJSON *info)
 {
 	char *text = info ? cJSON_PrintUnformatted(info) : NULL;
-	bool ok = !text || strlen(text) > MOST_INFO_BYTES ||
-		  leap_json_add(run, "info", cJSON_CreateRaw(text));
+	bool ok;
 
+	/* A large study's iterations must not crowd out its machine. */
+	if (text && strlen(text) > MOST_INFO_BYTES) {
+		cJSON_free(text);
+		text = print_shown(info);
+	}
+	ok = !text || strlen(text) > MOST_INFO_BYTES ||
+	     leap_json_add(run, "info", cJSON_CreateRaw(text));
 	cJSON_free(text);
 	return ok;
 }

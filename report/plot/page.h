@@ -6,11 +6,13 @@
 
 #include "report/compare/compare.h"
 #include "report/plot/scene.h"
+#include "report/plot/study/request.h"
 #include "report/profile/shares.h"
 
 /* What a page shows of one run. */
 struct leap_page_run {
 	const struct leap_scene *scene; /* of the first session */
+	const struct leap_chart_request *request; /* for its directions */
 	/* These are of all sessions. */
 	const struct leap_report *report;
 	const struct leap_summary *summary;

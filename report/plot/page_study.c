@@ -5,9 +5,11 @@
 #include "report/plot/study/figure.h"
 #include "report/stats/rounding.h"
 
-/* The markup of all of a page's figures, and of a point in both drawings. */
-#define MOST_BYTES 3000000
-#define POINT_BYTES 700
+/* The markup of all of a page's figures, and about that of one point. */
+#define MOST_BYTES 2000000
+#define POINT_BYTES 350
+/* More points than this get only the narrow drawing, to halve the markup. */
+#define MOST_DRAWN_TWICE 300
 #define NARROW_INCHES 3.8
 
 struct gallery {
@@ -92,8 +94,9 @@ static bool add_chart(struct gallery *gallery, const struct leap_chart *chart)
 	bool ok = leap_json_add_text(json, "title",
 				     leap_figure_title(&chart->plan).text);
 
-	ok &= add_drawing(gallery, json, "wide", chart,
-			  LEAP_FIGURE_USUAL_INCHES);
+	if (chart->points.count <= MOST_DRAWN_TWICE)
+		ok &= add_drawing(gallery, json, "wide", chart,
+				  LEAP_FIGURE_USUAL_INCHES);
 	ok &= add_drawing(gallery, json, "narrow", chart, NARROW_INCHES);
 	return leap_json_add(gallery->figures, NULL, json) && ok;
 }
@@ -104,8 +107,8 @@ static bool add_figure(struct gallery *gallery,
 	const struct leap_page_run *run = gallery->run;
 	struct leap_chart chart = { 0 };
 	struct leap_diag diag = { 0 };
-	int ret = gallery->room_bytes >
- POINT_BYTES * (double)run->report->study.commands.count ?
+	int ret = gallery->room_bytes > POINT_BYTES * (double)run->report->study
+							      .commands.count ?
 			  leap_chart_make(run->report, run->summary, plan,
 					  &chart, &diag) :
 			  -ENOSPC;
@@ -141,7 +144,8 @@ static bool add_figures(struct gallery *gallery)
 
 		plan.kind = x.of == LEAP_OF_PARAMETER ? LEAP_CHART_SWEEP :
 							LEAP_CHART_PARETO;
-		plan.axes[LEAP_X] = leap_chart_axis_of(x);
+		plan.axes[LEAP_X] = leap_chart_directed(
+			gallery->run->report, gallery->run->request, x);
 		ok = add_figure(gallery, &plan);
 	}
 	return ok;

@@ -1,9 +1,11 @@
 // B against A, for each tag and rail.
 
-import { across, html, note, section, table } from "./dom.js";
+import { across, firstFew, html, note, section, table } from "./dom.js";
 import { amount, counted, nameOf, rounded } from "./units.js";
 
 /** @import {Comparison, Contrast, Maybe} from "./types.js" */
+
+const MOST_CONTRASTS = 20;
 
 /** @param {Maybe} ratio */
 function asRatio(ratio) {
@@ -82,7 +84,7 @@ export function comparisonSection({ rows, leftOut }) {
   return section(
     "Comparison",
     "comparison",
-    ...[...groups.values()].map(contrastBlock),
+    ...firstFew([...groups.values()], MOST_CONTRASTS, (some) => some.map(contrastBlock)),
     leftOut ? note(`${counted(leftOut, "more row")}: see leap compare.`) : "",
   );
 }

@@ -81,6 +81,22 @@ export function table(columns, rows) {
   );
 }
 
+/**
+ * Draws the first `most` items, and the others only once the reader unfolds them. A
+ * study of many commands would otherwise make the page slow and endless.
+ * @template T
+ * @param {T[]} items
+ * @param {number} most
+ * @param {(some: T[]) => Child[]} draw
+ * @returns {Child[]}
+ */
+export function firstFew(items, most, draw) {
+  if (items.length <= most) return draw(items);
+  const rest = html("details", {}, html("summary", {}, `${items.length - most} more`));
+  rest.addEventListener("toggle", () => rest.append(...draw(items.slice(most))), { once: true });
+  return [...draw(items.slice(0, most)), rest];
+}
+
 /** @param {number} share */
 export function percent(share) {
   return `${(100 * Math.min(Math.max(share, 0), 1)).toFixed(4)}%`;

@@ -13,12 +13,13 @@ const NARROW_WINDOW = matchMedia("screen and (max-width: 600px)");
 function studyFigure({ title, wide, narrow }) {
   const holder = html("div");
   const show = () => {
-    const text = NARROW_WINDOW.matches ? narrow : wide;
+    const text = NARROW_WINDOW.matches ? narrow : (wide ?? narrow);
     holder.replaceChildren(new DOMParser().parseFromString(text, "image/svg+xml").documentElement);
   };
   show();
   NARROW_WINDOW.addEventListener("change", show);
-  return html("figure", { class: "chart" }, html("figcaption", {}, html("h3", {}, title)), holder);
+  const caption = html("figcaption", {}, html("h3", {}, title));
+  return html("figure", { class: wide ? "chart" : "chart slim" }, caption, holder);
 }
 
 /** @param {Run} run */

@@ -1,10 +1,12 @@
 // Energy and charge for each tag, and their spread over the calipers or iterations.
 
-import { across, html, note, section, table } from "./dom.js";
+import { across, firstFew, html, note, section, table } from "./dom.js";
 import { scatter } from "./scatter.js";
 import { amount, counted, nameOf, plusMinus, QUANTITIES } from "./units.js";
 
 /** @import {Charge, Maybe, Run, TagRow} from "./types.js" */
+
+const MOST_SPREADS = 48;
 
 /**
  * Returns the rows that get a bar. @capture, and @command if there is only one, are
@@ -221,15 +223,17 @@ function spreadFigure(row, unit, ofCharge) {
  * @param {number} rail
  */
 export function spreadSection(run, rail) {
-  const figures = run.tags
-    .filter((row) => row.rail === rail && row.n > 1 && row.values.length)
-    .map((row) => spreadFigure(row, run.unit, isOfCharge(run, rail)));
+  const rows = run.tags.filter((row) => row.rail === rail && row.n > 1 && row.values.length);
+  /** @type {(row: TagRow) => Node} */
+  const figure = (row) => spreadFigure(row, run.unit, isOfCharge(run, rail));
   return section(
     `Spread over repetitions, on ${run.rails[rail]}`,
     "spread",
-    html("div", { class: "figures" }, ...figures),
+    ...firstFew(rows, MOST_SPREADS, (some) => [
+      html("div", { class: "figures" }, ...some.map(figure)),
+    ]),
     note(
-      figures.length
+      rows.length
         ? "In the order that they ran, with the mean and its 95 % interval."
         : "No tag was repeated, so the noise is unknown. Repeat with --runs.",
     ),

@@ -162,8 +162,8 @@
  */
 
 /**
- * A figure of a study, as SVG for a wide window and for a narrow one.
- * @typedef {{title: string, wide: string, narrow: string}} StudyFigure
+ * A figure of a study, as SVG for a narrow window and, unless it is large, a wide one.
+ * @typedef {{title: string, wide?: string, narrow: string}} StudyFigure
  */
 
 /**

@@ -13,16 +13,6 @@
 	(LEAP_FLAG_OVERLAP | LEAP_FLAG_PAUSED | LEAP_FLAG_PART_TIME | \
 	 LEAP_FLAG_CLIPPED)
 
-struct leap_chart_axis leap_chart_axis_of(struct leap_variable variable)
-{
-	return (struct leap_chart_axis){
-		.variable = variable,
-		.higher_is_better = variable.of == LEAP_OF_PARAMETER ||
-				    (variable.of == LEAP_OF_FACT &&
-				     variable.index >= LEAP_FIXED_FACTS),
-	};
-}
-
 bool leap_is_sensed(const struct leap_variable *variable)
 {
 	return variable->of < LEAP_OF_FACT && variable->of != LEAP_OF_TIME;
@@ -45,6 +35,11 @@ static int estimate(const struct leap_chart *chart,
 	for (int i = plan->kind == LEAP_CHART_RANKING; i < LEAP_AXES; i++) {
 		if (leap_estimate(row, &plan->axes[i].variable, &point->at[i]))
 			return -ENOMEM;
+		/* The calipers of one execution share its one value of a fact.
+		 */
+		if (plan->axes[i].variable.of == LEAP_OF_FACT &&
+		    !chart->by_iteration)
+			point->at[i].ci_half = NAN;
 		if (point->at[i].correlated)
 			point->flags |= LEAP_FLAG_CORRELATED;
 		point->partial |= point->at[i].n < row->n;

@@ -98,9 +98,6 @@ struct leap_chart {
 	struct leap_chart_style styles[LEAP_CHART_MARKERS];
 };
 
-/* Returns an axis on which lower is better, unless it is the user's own. */
-struct leap_chart_axis leap_chart_axis_of(struct leap_variable variable);
-
 /*
  * Makes the chart. Returns 0, -ENODATA with the cause if it would have no
  * point, or -ENOMEM. Whatever the result, the caller frees it with

@@ -11,13 +11,51 @@ static bool is_same(const struct leap_variable *a,
 	return a->of == b->of && a->index == b->index;
 }
 
-static int find_axis(const struct leap_report *report, const char *name,
+static bool is_named(const struct leap_report *report, const char *const *names,
+		     const struct leap_variable *variable)
+{
+	struct leap_diag unheard = { 0 };
+	struct leap_variable named;
+
+	for (size_t i = 0; i < LEAP_MOST_DIRECTIONS && names[i]; i++)
+		if (!leap_variable_find(report, names[i], &named, &unheard) &&
+		    is_same(&named, variable))
+			return true;
+	return false;
+}
+
+static bool is_metric(const struct leap_variable *variable)
+{
+	return variable->of == LEAP_OF_FACT &&
+	       variable->index >= LEAP_FIXED_FACTS;
+}
+
+struct leap_chart_axis
+leap_chart_directed(const struct leap_report *report,
+		    const struct leap_chart_request *request,
+		    struct leap_variable variable)
+{
+	bool users_own =
+		variable.of == LEAP_OF_PARAMETER || is_metric(&variable);
+
+	return (struct leap_chart_axis){
+		.variable = variable,
+		.higher_is_better =
+			users_own ?
+				!is_named(report, request->minimized,
+					  &variable) :
+				is_named(report, request->maximized, &variable),
+	};
+}
+
+static int find_axis(const struct leap_report *report,
+		     const struct leap_chart_request *request, const char *name,
 		     struct leap_chart_axis *axis, struct leap_diag *diag)
 {
 	struct leap_variable variable = leap_variable_of(LEAP_OF_ENERGY);
 	int ret = name ? leap_variable_find(report, name, &variable, diag) : 0;
 
-	*axis = leap_chart_axis_of(variable);
+	*axis = leap_chart_directed(report, request, variable);
 	return ret;
 }
 
@@ -31,10 +69,10 @@ static int find_axes(const struct leap_report *report,
 	const char *x = request->names[turned ? LEAP_Y : LEAP_X];
 	const char *y = request->names[turned ? LEAP_X : LEAP_Y];
 	bool ranked = !x || means_commands(x);
-	int ret = find_axis(report, y, &axes[LEAP_Y], diag);
+	int ret = find_axis(report, request, y, &axes[LEAP_Y], diag);
 
 	if (!ret && !ranked)
-		ret = find_axis(report, x, &axes[LEAP_X], diag);
+		ret = find_axis(report, request, x, &axes[LEAP_X], diag);
 	axes[LEAP_X].logarithmic = !ranked && request->logarithmic[LEAP_X];
 	axes[LEAP_Y].logarithmic = request->logarithmic[LEAP_Y] ||
 				   (ranked && request->logarithmic[LEAP_X]);
@@ -72,45 +110,65 @@ static int check_axes(const struct leap_chart_plan *plan, bool pareto,
 	return 0;
 }
 
-/* `directed` has a bit for each axis whose direction has been given. */
-static int direct(const struct leap_report *report, const char *name,
-		  bool higher, struct leap_chart_plan *plan,
-		  unsigned int *directed, struct leap_diag *diag)
+/* Returns why the plan has no use for a direction, or NULL. A page has no plan.
+ */
+static const char *why_needless(const struct leap_chart_plan *plan,
+				const struct leap_variable *variable)
 {
-	bool ranked = plan->kind == LEAP_CHART_RANKING;
-	struct leap_variable variable;
-	int ret = name ? leap_variable_find(report, name, &variable, diag) : 0;
+	if (!plan)
+		return is_metric(variable) ? NULL :
+					     "it is no metric, and a page's "
+					     "fronts are of energy "
+					     "against each metric";
+	if (plan->kind == LEAP_CHART_SWEEP || plan->kind == LEAP_CHART_SCATTER)
+		return "only a ranking or a front has a better direction, so "
+		       "add --pareto";
+	if (is_same(&plan->axes[LEAP_Y].variable, variable) ||
+	    (plan->kind == LEAP_CHART_PARETO &&
+	     is_same(&plan->axes[LEAP_X].variable, variable)))
+		return NULL;
+	return "it is not in the figure, so give the name of --x or --y";
+}
 
-	if (!name || ret)
-		return ret;
-	if (!ranked && plan->kind != LEAP_CHART_PARETO)
-		return leap_fail(diag, -EINVAL,
-				 "only a ranking or a front has a better "
-				 "direction; add --pareto, or leave out --%s",
-				 higher ? "maximize" : "minimize");
-	for (unsigned int i = ranked; i < LEAP_AXES; i++) {
-		if (!is_same(&plan->axes[i].variable, &variable))
+static int check_directions(const struct leap_report *report,
+			    const struct leap_chart_request *request,
+			    const struct leap_chart_plan *plan,
+			    struct leap_diag *diag)
+{
+	for (int i = 0; i < 2 * LEAP_MOST_DIRECTIONS; i++) {
+		bool higher = i % 2;
+		const char *name = higher ? request->maximized[i / 2] :
+					    request->minimized[i / 2];
+		struct leap_variable variable;
+		const char *why;
+
+		if (!name)
 			continue;
-		if (*directed & 1U << i)
-			return leap_fail(diag, -EINVAL,
-					 "\"%s\" has two directions; give it "
-					 "one --minimize or --maximize",
-					 name);
-		*directed |= 1U << i;
-		plan->axes[i].higher_is_better = higher;
-		return 0;
+		if (leap_variable_find(report, name, &variable, diag))
+			return -ENOENT;
+		why = higher && is_named(report, request->minimized,
+					 &variable) ?
+			      "it is minimized too, so give one of the two" :
+			      why_needless(plan, &variable);
+		if (why)
+			return leap_fail(diag, -EINVAL, "--%s %s: %s",
+					 higher ? "maximize" : "minimize", name,
+					 why);
 	}
-	return leap_fail(diag, -EINVAL,
-			 "\"%s\" is not in the figure; give --%s the name of "
-			 "--x or --y",
-			 name, higher ? "maximize" : "minimize");
+	return 0;
+}
+
+int leap_chart_check_directions(const struct leap_report *report,
+				const struct leap_chart_request *request,
+				struct leap_diag *diag)
+{
+	return check_directions(report, request, NULL, diag);
 }
 
 int leap_chart_plan(const struct leap_report *report,
 		    const struct leap_chart_request *request,
 		    struct leap_chart_plan *plan, struct leap_diag *diag)
 {
-	unsigned int directed = 0;
 	int ret;
 
 	*plan = (struct leap_chart_plan){ .tag = request->tag ?
@@ -119,11 +177,8 @@ int leap_chart_plan(const struct leap_report *report,
 	ret = find_axes(report, request, plan, diag);
 	if (!ret)
 		ret = check_axes(plan, request->pareto, diag);
-	for (int i = 0; i < 2 * LEAP_AXES && !ret; i++)
-		ret = direct(report,
-			     i % 2 ? request->maximized[i / 2] :
-				     request->minimized[i / 2],
-			     i % 2, plan, &directed, diag);
+	if (!ret)
+		ret = check_directions(report, request, plan, diag);
 	if (!ret)
 		ret = leap_report_find_tag(report, plan->tag, diag);
 	if (!ret)
