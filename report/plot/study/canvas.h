@@ -28,7 +28,7 @@ struct leap_canvas {
 		const char *text;
 		const struct leap_chart_point *point; /* or NULL */
 	} cited[LEAP_MOST_CITED];
-	size_t unlabelled; /* points of the front */
+	size_t unlabelled; /* points or categories that had no room for it */
 };
 
 /* A place on the sheet. */

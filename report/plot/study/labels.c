@@ -18,6 +18,8 @@
 #define LONGEST_SHARE 0.4 /* of the area's width */
 /* In a larger scatter, only the front is labelled. */
 #define MOST_POINTS 24
+/* In a larger one, a label may cover the bars of a point off the front. */
+#define MOST_BARS 100
 #define FEW_NUMBERS 3
 #define MOST_NUMBERS 30
 
@@ -103,7 +105,7 @@ static int take_room(struct layout *layout, size_t at)
 		boxes[count++] =
 			(struct leap_box){ spot.x + 2, spot.y - 6, 4, 4 };
 	if (is_on_front(canvas->chart, at) ||
-	    canvas->chart->points.count <= MOST_POINTS) {
+	    canvas->chart->points.count <= MOST_BARS) {
 		boxes[count++] = bar_of(canvas, point, LEAP_X);
 		boxes[count++] = bar_of(canvas, point, LEAP_Y);
 	}
@@ -133,6 +135,8 @@ static bool is_free(const struct layout *layout, const struct label *label)
 {
 	const struct leap_box *area = &layout->canvas->area;
 	const struct leap_box *box = &label->box;
+	const struct leap_box spaced = { box->x - 2, box->y, box->width + 4,
+					 box->height };
 
 	if (box->x < area->x + 1 || box->y < area->y + 1 ||
 	    box->x + box->width > area->x + area->width - 1 ||
@@ -144,7 +148,8 @@ static bool is_free(const struct layout *layout, const struct label *label)
 	for (size_t i = 0; i < layout->labels.count; i++) {
 		const struct label *other = &layout->labels.at[i];
 
-		if (overlap(*box, other->box) || crosses(other->leader, *box) ||
+		if (overlap(spaced, other->box) ||
+		    crosses(other->leader, *box) ||
 		    crosses(label->leader, other->box) ||
 		    intersect(label->leader, other->leader))
 			return false;
@@ -268,8 +273,11 @@ static void put_label(FILE *out, const struct label *label)
 			      "class=\"leader\" stroke=\"currentColor\" "
 			      "stroke-width=\"0.3\"");
 	leap_svg_text(out, box->x + anchor * box->width / 2, box->y + 6.3,
-		      leap_phrase("class=\"label\" text-anchor=\"%s\" %s",
-				  anchors[anchor], LEAP_CHART_SMALL)
+		      leap_phrase("class=\"label\" text-anchor=\"%s\" %s%s",
+				  anchors[anchor], LEAP_CHART_SMALL,
+				  label->point->standing == LEAP_ON_FRONT ?
+					  "" :
+					  " fill-opacity=\"0.6\"")
 			      .text,
 		      label->text.text, INFINITY);
 }

@@ -137,6 +137,11 @@ static void put_directions(struct leap_canvas *canvas)
 
 static void put_limits(struct leap_canvas *canvas)
 {
+	static const char *const labelled[] = {
+		[LEAP_CHART_SWEEP] = "Categories",
+		[LEAP_CHART_SCATTER] = "Points",
+		[LEAP_CHART_PARETO] = "Points of the front",
+	};
 	const struct leap_chart *chart = canvas->chart;
 
 	for (int i = 0; i < LEAP_AXES; i++)
@@ -155,11 +160,8 @@ static void put_limits(struct leap_canvas *canvas)
 			chart->series_count);
 	if (canvas->unlabelled)
 		leap_svg_note(&canvas->sheet,
-			      "Points%s without room for a label: %zu.",
-			      chart->plan.kind == LEAP_CHART_PARETO ?
-				      " of the front" :
-				      "",
-			      canvas->unlabelled);
+			      "%s without room for a label: %zu.",
+			      labelled[chart->plan.kind], canvas->unlabelled);
 }
 
 static void put_flags(struct leap_canvas *canvas)

@@ -78,6 +78,8 @@ static double put_categories(struct leap_canvas *canvas)
 				"class=\"category\" text-anchor=\"middle\"",
 				name, INFINITY);
 	}
+	canvas->unlabelled = chart->categories.count -
+			     (chart->categories.count + every - 1) / every;
 	leap_canvas_title(canvas, LEAP_X, 22 + added);
 	return added;
 }

@@ -117,6 +117,7 @@ static void choose_unit(struct leap_ruler *ruler,
 		ruler->factor = 1024;
 		unit = leap_phrase("MiB");
 	} else if (!*variable->unit && variable->of != LEAP_OF_PARAMETER &&
+		   !ruler->scale.logarithmic &&
 		   (size >= 1e6 || (size > 0 && size < 1e-3))) {
 		double power = 3 * floor(log10(size) / 3);
 
@@ -158,9 +159,10 @@ static void add_decades(struct leap_ruler *ruler, double parts)
 {
 	static const double within[] = { 1, 2, 5 };
 	double decades = log10(ruler->scale.high / ruler->scale.low);
-	double first = floor(log10(ruler->scale.low / ruler->factor));
 	size_t each = 3 * decades <= 1.5 * parts || decades < 2 ? 3 : 1;
 	double every = ceil(decades / parts / 1.5);
+	double first =
+		every * floor(log10(ruler->scale.low / ruler->factor) / every);
 
 	for (int i = 0; i < LEAP_MOST_TICKS; i++)
 		for (size_t n = 0; n < each; n++) {
