@@ -59,7 +59,7 @@ const char *leap_canvas_colour(size_t colour)
 }
 
 void leap_canvas_marker(FILE *out, struct leap_spot spot,
-			struct leap_marker marker)
+			struct leap_chart_marker marker)
 {
 	/* Each is about as large as a circle of radius 10. */
 	static const char *const shapes[LEAP_CHART_MARKERS] = {
@@ -69,8 +69,7 @@ void leap_canvas_marker(FILE *out, struct leap_spot spot,
 		"M0-13L11 0L0 13L-11 0z",
 		"M0 13L12-8H-12z",
 		"M-3-12h6v9h9v6h-9v9h-6v-9h-9v-6h9z",
-		"M0-4L7-11L11-7L4 0L11 7L7 11L0 4L-7 11L-11 7L-4 "
-		"0L-11-7L-7-11z",
+		"M0-4l7-7 4 4-7 7 7 7-4 4-7-7-7 7-4-4 7-7-7-7 4-4z",
 		"M0-14L3-4H13L5 2L8 12L0 6L-8 12L-5 2L-13-4H-3z",
 		"M-13 0L8-12V12z",
 		"M13 0L-8-12V12z",
@@ -116,7 +115,7 @@ static void put_bar(const struct leap_canvas *canvas, int axis,
 
 static void put_bars(const struct leap_canvas *canvas,
 		     const struct leap_chart_point *point,
-		     struct leap_spot spot, struct leap_marker marker,
+		     struct leap_spot spot, struct leap_chart_marker marker,
 		     bool of_error)
 {
 	FILE *out = canvas->sheet.out;
@@ -173,7 +172,7 @@ struct leap_phrase leap_point_values(const struct leap_chart *chart,
 
 void leap_canvas_point(const struct leap_canvas *canvas,
 		       const struct leap_chart_point *point,
-		       struct leap_spot spot, struct leap_marker marker)
+		       struct leap_spot spot, struct leap_chart_marker marker)
 {
 	static const char *const standings[] = { " front", " near", " behind" };
 	const struct leap_chart *chart = canvas->chart;

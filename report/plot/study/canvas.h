@@ -38,7 +38,7 @@ struct leap_spot {
 };
 
 /* How a marker looks. */
-struct leap_marker {
+struct leap_chart_marker {
 	size_t shape;
 	double radius;
 	bool hollow;
@@ -60,12 +60,12 @@ const char *leap_canvas_colour(size_t colour);
 
 /* Draws a marker in the current colour. */
 void leap_canvas_marker(FILE *out, struct leap_spot spot,
-			struct leap_marker marker);
+			struct leap_chart_marker marker);
 
 /* Draws a point with its intervals and errors, and its values as a title. */
 void leap_canvas_point(const struct leap_canvas *canvas,
 		       const struct leap_chart_point *point,
-		       struct leap_spot spot, struct leap_marker marker);
+		       struct leap_spot spot, struct leap_chart_marker marker);
 
 /* Draws an axis with its grid, its labels and its title. */
 void leap_canvas_axis(const struct leap_canvas *canvas, int axis);

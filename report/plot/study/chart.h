@@ -61,9 +61,9 @@ struct leap_chart_point {
 	const char *label;
 	size_t place; /* in the order given */
 	const struct leap_summary_row *row; /* or NULL, if it lacks the tag */
-	enum leap_absence absence;
 	/* On an axis of categories, x is the category's index. */
 	struct leap_estimate at[LEAP_AXES];
+	enum leap_absence absence;
 	unsigned int flags;
 	bool unbounded; /* no bound covers the fault of what the sensor read */
 	bool partial; /* a value is NA in some of its iterations */

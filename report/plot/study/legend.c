@@ -27,14 +27,14 @@ struct leap_phrase leap_reference_stroke(size_t index)
 			   dashes[index]);
 }
 
-struct leap_marker leap_standing_marker(enum leap_standing standing,
-					size_t shape)
+struct leap_chart_marker leap_standing_marker(enum leap_standing standing,
+					      size_t shape)
 {
 	static const double radii[] = { 3.2, 2.6, 1.9 };
 
-	return (struct leap_marker){ shape, radii[standing],
-				     standing == LEAP_NEAR_FRONT,
-				     standing == LEAP_BEHIND_FRONT };
+	return (struct leap_chart_marker){ shape, radii[standing],
+					   standing == LEAP_NEAR_FRONT,
+					   standing == LEAP_BEHIND_FRONT };
 }
 
 static void end_row(struct legend *legend)
@@ -86,9 +86,9 @@ static void put_styles(struct legend *legend)
 		if (chart->plan.kind == LEAP_CHART_SWEEP &&
 		    !chart->categories.count)
 			put_sample_line(out, spot, LEAP_CHART_INK);
-		leap_canvas_marker(
-			out, spot,
-			(struct leap_marker){ .shape = i, .radius = 2.5 });
+		leap_canvas_marker(out, spot,
+				   (struct leap_chart_marker){ .shape = i,
+							       .radius = 2.5 });
 		fputs("</g>\n", out);
 	}
 }

@@ -97,7 +97,7 @@ static void put_citations(struct leap_canvas *canvas)
 
 	for (size_t i = 0; i < canvas->cited_count; i++) {
 		const struct leap_citation *cited = &canvas->cited[i];
-		struct leap_phrase name = { "" };
+		struct leap_phrase name;
 		char note[MOST_SPELLED_BYTES + 32];
 		const char *text = cited->text;
 

@@ -20,8 +20,8 @@ void leap_draw_legend(struct leap_canvas *canvas);
 struct leap_phrase leap_reference_stroke(size_t index);
 
 /* Returns how a point of a front's chart looks, given its shape. */
-struct leap_marker leap_standing_marker(enum leap_standing standing,
-					size_t shape);
+struct leap_chart_marker leap_standing_marker(enum leap_standing standing,
+					      size_t shape);
 
 /* Returns the corner of the front's step between two of its points. */
 struct leap_spot leap_front_corner(const struct leap_canvas *canvas,

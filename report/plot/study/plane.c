@@ -104,7 +104,7 @@ static void put_references(const struct leap_canvas *canvas)
 						 spot.x - area->x, 0 },
 			      leap_reference_stroke(i).text);
 		leap_canvas_point(canvas, point, spot,
-				  (struct leap_marker){ .radius = 1.5 });
+				  (struct leap_chart_marker){ .radius = 1.5 });
 	}
 }
 
@@ -115,10 +115,11 @@ static void open_colour(const struct leap_canvas *canvas,
 		leap_canvas_colour(canvas->chart->styles[point->style].colour));
 }
 
-static struct leap_marker marker_of(const struct leap_chart *chart,
-				    const struct leap_chart_point *point)
+static struct leap_chart_marker marker_of(const struct leap_chart *chart,
+					  const struct leap_chart_point *point)
 {
-	struct leap_marker marker = { .shape = point->style, .radius = 2.5 };
+	struct leap_chart_marker marker = { .shape = point->style,
+					    .radius = 2.5 };
 
 	if (chart->plan.kind == LEAP_CHART_PARETO) {
 		marker = leap_standing_marker(point->standing, point->style);

@@ -136,9 +136,9 @@ void leap_draw_ranking(struct leap_canvas *canvas)
 
 		if (!squeezed)
 			put_texts(canvas, i, spot.y, room_em);
-		leap_canvas_point(
-			canvas, point, spot,
-			(struct leap_marker){ .radius = squeezed ? 0.8 : 2.2 });
+		leap_canvas_point(canvas, point, spot,
+				  (struct leap_chart_marker){
+					  .radius = squeezed ? 0.8 : 2.2 });
 		top += row_height(chart, i);
 	}
 	fputs("</g>\n", out);
