@@ -23,7 +23,7 @@ static const cJSON *first_of(const cJSON *object, const char *key, int type)
 
 static int add_parameters(struct leap_study *study, const cJSON *values)
 {
-	if (!cJSON_IsObject(values))
+	if (!values || !cJSON_IsObject(values))
 		return LEAP_PUSH(study->values, NULL);
 	for (const cJSON *value = values->child; value; value = value->next)
 		if (leap_index_of(value->string, study->parameters.at,
@@ -32,6 +32,11 @@ static int add_parameters(struct leap_study *study, const cJSON *values)
 		    LEAP_PUSH(study->parameters, value->string))
 			return -ENOMEM;
 	return LEAP_PUSH(study->values, values);
+}
+
+static const char *text_of(const cJSON *item)
+{
+	return item && cJSON_IsString(item) ? item->valuestring : "";
 }
 
 static int add_command(struct leap_study *study, const char *label,
@@ -45,10 +50,8 @@ static int add_command(struct leap_study *study, const char *label,
 	if (entry->count)
 		return 0;
 	if (add_parameters(study, values) ||
-	    LEAP_PUSH(study->scripts,
-		      cJSON_IsString(script) ? script->valuestring : "") ||
-	    LEAP_PUSH(study->templates,
-		      cJSON_IsString(template) ? template->valuestring : "") ||
+	    LEAP_PUSH(study->scripts, text_of(script)) ||
+	    LEAP_PUSH(study->templates, text_of(template)) ||
 	    LEAP_PUSH(study->commands, label))
 		return -ENOMEM;
 	entry->count = (uint32_t)study->commands.count;
