@@ -24,7 +24,7 @@ static const struct size {
 } sizes[] = {
 	{ "\\small", 9.25, INFINITY },
 	{ "\\footnotesize", 8.5, 7 },
-	{ "\\scriptsize", 7.98, 5 },
+	{ "\\scriptsize", 7.98, 5.5 },
 };
 
 /* The size of a column. */

@@ -7,7 +7,7 @@
 #include "report/tables/study_columns.h"
 
 static const char *const headings[LEAP_OF_FACT] = {
-	"Energy", "Net", "Time", "Power", "Per work", "Net per work",
+	"Energy", "Net", "Time", "Power", "Per work", "Net/work",
 };
 
 /* The error follows the energy, and the metrics follow all of these. */

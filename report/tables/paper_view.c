@@ -110,9 +110,7 @@ struct leap_paper_figures leap_paper_round(enum leap_paper_kind kind,
 	};
 	double value = cell.value / factor;
 	double half = fmin(cell.below, cell.above) / factor;
-	/* Without an interval, only a sensor's error can set the digits. */
-	double doubt =
-		!isfinite(half) && cell.err > 0 ? cell.err / factor : half;
+	double doubt = half;
 
 	if (kind == LEAP_PAPER_COUNT) {
 		out.value = leap_decimals(value, 0);
@@ -121,12 +119,16 @@ struct leap_paper_figures leap_paper_round(enum leap_paper_kind kind,
 	} else if (kind == LEAP_PAPER_P_VALUE) {
 		out.value = leap_digits(value, 2);
 	} else {
-		out.value = leap_round_to(value, doubt).value;
 		out.half = leap_round_to(value, half).half;
+		/* Without any scatter, a sensor's error sets the digits. */
+		if (cell.err > 0 &&
+		    (!isfinite(half) || !strcmp(out.half.text, "0")))
+			doubt = cell.err / factor;
+		out.value = leap_round_to(value, doubt).value;
 		out.low =
-			leap_round_to(value - cell.below / factor, half).value;
+			leap_round_to(value - cell.below / factor, doubt).value;
 		out.high =
-			leap_round_to(value + cell.above / factor, half).value;
+			leap_round_to(value + cell.above / factor, doubt).value;
 	}
 	return out;
 }

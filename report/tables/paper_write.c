@@ -211,6 +211,9 @@ static void put_row(const struct grid *grid, size_t row)
 		const struct widths *widths = &grid->widths[i];
 		struct leap_paper_reading reading;
 
+		if (grid->format == LEAP_PAPER_PLAIN && shown->is_text &&
+		    i + 1 == grid->view->columns.count && !*text_at(shown, row))
+			break;
 		begin_cell(grid, i);
 		if (shown->is_text) {
 			put_text(grid, i, text_at(shown, row));
