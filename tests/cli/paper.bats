@@ -28,9 +28,9 @@ THREE='[{"name": "b", "seconds": 0.1, "watts": 4, "work": 50, "parameters": {"k"
 # compile FILE...: sets them in a plain article, and writes its text to paper.txt.
 compile() {
 	{
-		echo '\documentclass{article}\begin{document}'
+		printf '%s\n' '\documentclass{article}\begin{document}'
 		printf '\\input{%s}\n' "$@"
-		echo '\end{document}'
+		printf '%s\n' '\end{document}'
 	} >paper.tex
 	TEXMFVAR=$PWD/texmf pdflatex -halt-on-error -interaction=nonstopmode paper.tex >said 2>&1 ||
 		{ tail -20 said && false; }
@@ -126,6 +126,29 @@ temperature_c frequency_mhz others_cpu_s parameter_k metric_m" ]
 	[ "$(awk -F '\t' '{ print NF }' run/regions.tsv | sort -u)" = 433 ]
 	run -0 leap report run --format latex
 	has "$output" "delete some columns"
+}
+
+# bats test_tags=slow
+@test "the tree and the rounds list commands in the order given" {
+	study run --runs 4 --seed 3 --commands "$THREE"
+	sed -i 's/^, job,/, job.part,/' run/Energy_Caliper_Control_File
+	[ "$(leap report run --summary | sed -n 's/.*  job of //p' | xargs)" = "b c a" ]
+	[ "$(leap report run --rounds --format tsv | cells command round=1 | xargs)" = "b c a" ]
+}
+
+# bats test_tags=slow
+@test "a rail without values hides no iterations, and an error rounds what never varied" {
+	awk 'BEGIN { print "a (W),b (W)"; for (i = 0; i < 9000; i++) print "1.23456789," (i < 200 ? 2 : "") }' >trace.csv
+	leap import trace.csv -r 1000 --kind mean -o run &>/dev/null
+	for i in 1 2 3; do
+		echo ", @command, $((2 * i))s, $((2 * i)).5s, iteration=$i, command=x"
+		echo ", @command, $((2 * i + 1))s, $((2 * i + 1)).7${i}s, iteration=$i, command=y"
+	done >run/Energy_Caliper_Control_File
+	has "$(leap compare run)" 'A is "x", 3 iterations'
+	[ "$(leap report run --rail b --format csv | tr , '\t' | cells flags | xargs)" = "outside outside" ]
+	echo '{"rails": [{"name": "a", "power": {"column": "a (W)"}, "tolerance_pct": 1}]}' >board.json
+	leap report run -b board.json --format csv | tr , '\t' >table
+	[ "$(cells mean_j command=x <table) $(cells err_j command=x <table)" = "0.6173 0.0062" ]
 }
 
 # bats test_tags=r
