@@ -124,7 +124,7 @@ parsed() {
 	[ "$(offers help rep)" = report ]
 	[ "$(offers --v)" = --version ]
 	[ "$(offers report --r)" = "--rail --response --rounds" ]
-	[ "$(offers report --format '')" = "atom json text tsv" ]
+	[ "$(offers report --format '')" = "atom csv json latex markdown text tsv" ]
 	[ "$(offers compare --format = t)" = "text tsv" ]
 	[ "$(offers plot --format =)" = "html svg" ]
 	[ "$(offers export --clock mono)" = "monotonic monotonic-raw" ]

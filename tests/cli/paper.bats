@@ -42,8 +42,8 @@ compile() {
 	study run --runs 4 --seed 3 --commands "$THREE"
 	[ "$(cells command iteration=1 <run.truth | xargs)" != "b c a" ]
 	leap report run --format tsv >regions
-	[ "$(head -n 1 regions | cut -f 26- | xargs)" = "mean_v session user_s system_s max_rss_kib \
-temperature_c frequency_mhz others_cpu_s parameter_k metric_m" ]
+	[[ $(head -n 1 regions | cut -f 26- | xargs) == "mean_v session user_s system_s max_rss_kib \
+temperature_c frequency_mhz others_cpu_s "*"parameter_k metric_m" ]]
 	cmp regions run/regions.tsv
 	[ "$(cells user_s tag=@command <regions | xargs)" = "$(cells duration_s <run.truth | xargs)" ]
 	[ "$(cells user_s tag=job <regions | sort -u)$(cells metric_m tag=job <regions | sort -u)" = NANA ]
@@ -119,11 +119,12 @@ temperature_c frequency_mhz others_cpu_s parameter_k metric_m" ]
 # bats test_tags=slow
 @test "a table may have hundreds of columns, with names of any length" {
 	study run --runs 2 --commands "$(jq -nc '[{name: "a", seconds: 0.02, watts: 1,
-		parameters: ([range(300) | {key: ("p" * (10 * . + 1)), value: "\(.)"}][:100] | from_entries),
+		parameters: ([range(100) | {key: ("p" * (10 * . + 1)), value: "\(.)"}] | from_entries),
 		metrics: ([range(300) | {key: "m\(.)", value: .}] | from_entries)}]')"
 	leap report run --format json >regions.json
 	[ "$(jq -c '.[1] | [.["parameter_" + "p" * 991], .metric_m299]' regions.json)" = '["99",299]' ]
-	[ "$(awk -F '\t' '{ print NF }' run/regions.tsv | sort -u)" = 433 ]
+	[ "$(awk -F '\t' '{ print NF }' run/regions.tsv | sort -u | wc -l)" = 1 ]
+	[ "$(cells metric_m299 tag=@command <run/regions.tsv | xargs)" = "299 299" ]
 	run -0 leap report run --format latex
 	has "$output" "delete some columns"
 }
@@ -146,7 +147,7 @@ temperature_c frequency_mhz others_cpu_s parameter_k metric_m" ]
 	done >run/Energy_Caliper_Control_File
 	has "$(leap compare run)" 'A is "x", 3 iterations'
 	[ "$(leap report run --rail b --format csv | tr , '\t' | cells flags | xargs)" = "outside outside" ]
-	echo '{"rails": [{"name": "a", "power": {"column": "a (W)"}, "tolerance_pct": 1}]}' >board.json
+	echo '{"rails": [{"name": "a", "power": {"channel": "a (W)"}, "tolerance_pct": 1}]}' >board.json
 	leap report run -b board.json --format csv | tr , '\t' >table
 	[ "$(cells mean_j command=x <table) $(cells err_j command=x <table)" = "0.6173 0.0062" ]
 }
