@@ -3,6 +3,7 @@
  * option's value or a command, as its first letter says.
  */
 #include <math.h>
+#include <sys/param.h>
 
 #include "acquire/workload/design.h"
 #include "base/string_pool.h"
@@ -10,6 +11,8 @@
 #include "tests/fuzz/fuzz.h"
 
 #define MOST_SCRIPTS 4
+/* Each of up to 10,000 commands holds copies of the text. */
+#define MOST_TEXT_BYTES 1024
 
 static void require_distinct_labels(const struct leap_contenders *all)
 {
@@ -49,7 +52,7 @@ void fuzz_design(const struct fuzz_input *input)
 	const char *data = (const char *)input->data;
 	struct leap_metric_output output =
 		leap_metric_parse(data, input->bytes);
-	char *text = strndup(data, input->bytes);
+	char *text = strndup(data, MIN(input->bytes, MOST_TEXT_BYTES));
 	char *scripts[MOST_SCRIPTS + 1] = { NULL };
 	struct leap_contenders all = { 0 };
 	struct leap_design design = { 0 };
