@@ -124,7 +124,7 @@ has_ended() {
 }
 
 # bats test_tags=profile
-@test "the compression study of the manual gives each compressor's ratio" {
+@test "the compression study of the manual gives its ratios, its table and its figure" {
 	ln -s "$ROOT/workloads" .
 	mkdir scratch
 	awk '/^```/ { inside = $0 == "```sh"; next } inside' "$ROOT/docs/studies.md" >script
@@ -137,4 +137,11 @@ has_ended() {
 	# xz is known to compress text better than gzip at its fastest.
 	holds "$(of_runs 'select(.command == "xz -6 T2") | .metrics.ratio' | jq min) > \
 		$(of_runs 'select(.command == "gzip -1 T1") | .metrics.ratio' | jq max)"
+	[ "$(grep -cE '^(gzip|xz|zstd) -[16] T[12] &' table.tex)" = 10 ]
+	has "$(cat table.tex)" "& ratio"
+	has "$(cat table.tex)" simulated
+	xmllint --noout pareto.svg
+	for word in ratio xz simulated; do
+		has "$(cat pareto.svg)" $word
+	done
 }
