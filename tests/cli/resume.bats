@@ -313,7 +313,7 @@ survive() {
 	has_rounds run 6 a b c
 	[ "$(awk 'NR == 1 || !/warmup/' run/regions.tsv | cells metric_round tag=@command | sort -n | uniq -c | xargs)" = \
 		"3 1 3 2 3 3 3 4 3 5 3 6" ]
-	[ -z "$(find run \( -name capture.leap -o -name run.json \) -exec cksum {} + | grep -vxFf - sums)" ]
+	[ "$(find run \( -name capture.leap -o -name run.json \) -exec cksum {} + | grep -cvxFf - sums)" = 0 ]
 	leap compare run >>said 2>&1
 	leap check run --budget ../budget.json --allow-simulated >>said 2>&1
 }
