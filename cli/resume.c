@@ -57,10 +57,16 @@ static int note(void *context, const char *option, bool of_plan)
 }
 
 /* The line gets the values that were chosen for it, such as a random seed. */
-static int settle_line(struct cli_line *line, const struct leap_plan *plan)
+static int settle_line(struct cli_line *line,
+		       const struct leap_measurement_options *wanted)
 {
+	const struct leap_plan *plan = &wanted->plan;
+
 	for (size_t i = 0; i < LEAP_COUNT(passing); i++)
 		cli_line_drop(line, passing[i]);
+	/* The other host chooses its own. */
+	if (wanted->host)
+		return 0;
 	return cli_line_set(line, "--runs",
 			    plan->until_precise ?
 				    "auto" :
@@ -290,7 +296,7 @@ static int measure(void *context, struct leap_measurement_options *wanted,
 	struct session *session = context;
 
 	if (cli_line_add_commands(&session->line, commands) ||
-	    settle_line(&session->line, &wanted->plan))
+	    settle_line(&session->line, wanted))
 		return fail();
 	return session->record ? go_on(session, wanted, quiet) :
 				 record_and_act(session, wanted, quiet);
