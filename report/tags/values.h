@@ -44,6 +44,7 @@ struct leap_estimate {
 /* The values of a quantity. A zeroed one is empty. */
 struct leap_values {
 	struct leap_formula formula;
+	unsigned int flags; /* those of the units that bear on the quantity */
 	size_t n;
 	/*
 	 * At first each value's amount. After leap_values_end() they are in the
@@ -69,7 +70,6 @@ struct leap_values {
 	/* For a net quantity, the sum of `idle_half_j` in each session. */
 	double *idle_halves_j;
 	size_t sessions;
-	unsigned int flags; /* those of the units that bear on the quantity */
 };
 
 /*

@@ -3,13 +3,12 @@
  * How often the intervals of each kind of --of, of pooled sessions and of
  * several baselines hold the truth, in seeded trials of a simulated machine.
  */
-#include <gsl/gsl_randist.h>
 #include <math.h>
 
 #include "report/check/between_runs.h"
 #include "report/compare/compare_rows.h"
 #include "report/energy/idle.h"
-#include "tests/support/harness.h"
+#include "tests/support/seeded.h"
 
 /* A share near 95 % then has a standard error of 0.35 points. */
 #define TRIALS 4000
@@ -24,8 +23,6 @@
 #define IDLE_NOISE_W 0.4
 #define RESTLESS_NOISE_W 2
 
-static gsl_rng *rng;
-
 /* A unit of work takes `seconds`, at `watts` above idle. */
 static const struct {
 	double seconds;
@@ -35,15 +32,14 @@ static const struct {
 struct design {
 	const char *name;
 	enum leap_compared by;
-	size_t rounds;
-	size_t sessions;
+	unsigned int rounds;
+	unsigned int sessions;
 	/* Batches grow evenly to a thousandfold over this many steps. */
-	size_t steps;
-	/* The noise is of each operation, so it averages out in a large batch.
-	 */
+	unsigned int steps;
+	/* Each operation has the noise, so it averages out in a large batch. */
 	bool averages;
-	double lacking; /* the chance that a round lacks a command */
 	bool restless; /* the baseline matters more than the scatter */
+	float lacking; /* the chance that a round lacks a command */
 };
 
 struct session {
@@ -57,19 +53,6 @@ struct side {
 	struct leap_summary_row row;
 	struct leap_unit expected; /* the sum of the units, without noise */
 };
-
-static int seed(void **state)
-{
-	rng = gsl_rng_alloc(gsl_rng_mt19937);
-	gsl_rng_set(rng, 1);
-	return 0;
-}
-
-static int release(void **state)
-{
-	gsl_rng_free(rng);
-	return 0;
-}
 
 static double draw(double mean, double noise)
 {
@@ -281,7 +264,7 @@ static void test_pooled_sessions(void **state)
 {
 	expect(ratio_covers,
 	       (struct design){ "three sessions", LEAP_TWO_COMMANDS, 15, 3,
-				.lacking = 0.1 },
+				.lacking = 0.1F },
 	       LEAP_OF_ENERGY, 97);
 }
 
@@ -369,8 +352,6 @@ static void test_several_baselines(void **state)
 		assert_true(pct >= 93 && (pct <= 98 || daily == 0));
 	}
 }
-
-#define SEEDED(test) cmocka_unit_test_setup_teardown(test, seed, release)
 
 int main(void)
 {

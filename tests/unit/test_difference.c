@@ -1,31 +1,15 @@
 /* How often a comparison errs, in seeded trials where the truth is known. */
-#include <gsl/gsl_randist.h>
 #include <math.h>
 
 #include "report/compare/compare_rows.h"
 #include "report/stats/stats.h"
-#include "tests/support/harness.h"
+#include "tests/support/seeded.h"
 
 #define TRIALS 1000
 #define RUNS 10
 #define TAGS 12
 #define SERIES 30
 #define MOST_RUNS 100
-
-static gsl_rng *rng;
-
-static int seed(void **state)
-{
-	rng = gsl_rng_alloc(gsl_rng_mt19937);
-	gsl_rng_set(rng, 1);
-	return 0;
-}
-
-static int release(void **state)
-{
-	gsl_rng_free(rng);
-	return 0;
-}
 
 static double draw(double mean, double noise)
 {
@@ -375,8 +359,6 @@ static void test_no_values_make_no_test(void **state)
 	assert_true(isnan(leap_welch(NULL, 0, NULL, 0).p_value));
 	assert_true(isnan(leap_paired(NULL, NULL, 0).p_value));
 }
-
-#define SEEDED(test) cmocka_unit_test_setup_teardown(test, seed, release)
 
 int main(void)
 {
