@@ -30,12 +30,8 @@ TWO='[{"name": "a", "seconds": 0.3, "watts": 4}, {"name": "b", "seconds": 0.3, "
 	mkfifo go finished
 	burn='import time
 while time.process_time() < 0.5: pass'
-	(
-		read -r <go
-		python3 -c "$burn"
-		echo >finished
-	) 3>&- &
-	LEAP_SYSFS=/sys leap acquire -d sim,rails=1 -o run -- \
+	timeout 60 sh -c 'cat go; python3 -c "$0"; echo >finished' "$burn" &>/dev/null 3>&- &
+	LEAP_SYSFS=/sys timeout 60 leap acquire -d sim,rails=1 -o run -- \
 		sh -c 'echo >go; python3 -c "$0"; cat finished' "$burn" 2>said
 	wait $!
 	others=$(cells others_cpu_s tag=@command <run/regions.tsv)
