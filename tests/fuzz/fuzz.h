@@ -21,7 +21,7 @@ struct fuzz_input {
 };
 
 /* No target has more. */
-#define FUZZ_VARIANTS 17
+#define FUZZ_VARIANTS 18
 
 #define FUZZ_PICK(input, list) ((list)[(input)->variant % LEAP_COUNT(list)])
 
