@@ -123,7 +123,7 @@ void fuzz_analyse(const struct fuzz_input *input)
 		"export run --format folded",
 		"plot run -o - --format html",
 		"plot run -o - --format svg",
-		"plot run -o - --x time --y energy --pareto --log",
+		"plot run -o - --format svg --x time --pareto --log",
 	};
 
 	fuzz_write_text("usual",
