@@ -140,5 +140,8 @@ int leap_estimate(const struct leap_summary_row *row,
 	leap_values_end(&values);
 	*estimate = leap_values_estimate(&values);
 	leap_values_free(&values);
+	/* The calipers of one execution share its one value of a fact. */
+	if (variable->of == LEAP_OF_FACT && !walk.by_iteration)
+		estimate->ci_half = NAN;
 	return ret;
 }

@@ -35,11 +35,6 @@ static int estimate(const struct leap_chart *chart,
 	for (int i = plan->kind == LEAP_CHART_RANKING; i < LEAP_AXES; i++) {
 		if (leap_estimate(row, &plan->axes[i].variable, &point->at[i]))
 			return -ENOMEM;
-		/* The calipers of one execution share its one value of a fact.
-		 */
-		if (plan->axes[i].variable.of == LEAP_OF_FACT &&
-		    !chart->by_iteration)
-			point->at[i].ci_half = NAN;
 		if (point->at[i].correlated)
 			point->flags |= LEAP_FLAG_CORRELATED;
 		point->partial |= point->at[i].n < row->n;
