@@ -115,25 +115,20 @@ static struct leap_estimate of_parameter(const struct leap_summary_row *row,
 	return estimate;
 }
 
-int leap_estimate(const struct leap_summary_row *row,
-		  const struct leap_variable *variable,
-		  struct leap_estimate *estimate)
+/* `fact` matters only to a formula of facts. */
+static int estimate_by(const struct leap_summary_row *row,
+		       struct leap_formula formula, size_t fact,
+		       struct leap_estimate *estimate)
 {
 	struct leap_units walk = row->walk;
 	struct leap_values values;
 	struct leap_unit unit;
-	int ret;
+	int ret = leap_values_begin(&values, formula, walk.report, row->n);
 
-	if (variable->of == LEAP_OF_PARAMETER) {
-		*estimate = of_parameter(row, variable->name);
-		return 0;
-	}
-	ret = leap_values_begin(&values, leap_formula_of(variable->of),
-				walk.report, row->n);
 	while (!ret && values.n < row->n &&
 	       leap_units_next(&walk, row->rail, 1, &unit)) {
-		if (variable->of == LEAP_OF_FACT)
-			unit.fact = fact_of(row, &unit, variable->index);
+		if (formula.amount == LEAP_FACTS)
+			unit.fact = fact_of(row, &unit, fact);
 		if (!(unit.flags & LEAP_FLAGS_LEFT_OUT) && !isnan(unit.fact))
 			leap_values_add(&values, &unit, false);
 	}
@@ -141,7 +136,27 @@ int leap_estimate(const struct leap_summary_row *row,
 	*estimate = leap_values_estimate(&values);
 	leap_values_free(&values);
 	/* The calipers of one execution share its one value of a fact. */
-	if (variable->of == LEAP_OF_FACT && !walk.by_iteration)
+	if (formula.amount == LEAP_FACTS && !walk.by_iteration)
 		estimate->ci_half = NAN;
 	return ret;
+}
+
+int leap_estimate(const struct leap_summary_row *row,
+		  const struct leap_variable *variable,
+		  struct leap_estimate *estimate)
+{
+	if (variable->of != LEAP_OF_PARAMETER)
+		return estimate_by(row, leap_formula_of(variable->of),
+				   variable->index, estimate);
+	*estimate = of_parameter(row, variable->name);
+	return 0;
+}
+
+int leap_estimate_of_current(const struct leap_summary_row *row,
+			     enum leap_of of, struct leap_estimate *estimate)
+{
+	struct leap_formula formula = leap_formula_of(of);
+
+	formula.amount = LEAP_COULOMBS;
+	return estimate_by(row, formula, 0, estimate);
 }

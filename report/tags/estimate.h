@@ -52,4 +52,11 @@ int leap_estimate(const struct leap_summary_row *row,
 		  const struct leap_variable *variable,
 		  struct leap_estimate *estimate);
 
+/*
+ * Does the same for a rail's current: coulombs stand for joules, and so amperes
+ * for watts. `of` is LEAP_OF_ENERGY, LEAP_OF_POWER or LEAP_OF_PER_WORK.
+ */
+int leap_estimate_of_current(const struct leap_summary_row *row,
+			     enum leap_of of, struct leap_estimate *estimate);
+
 #endif
