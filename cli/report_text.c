@@ -93,7 +93,7 @@ bool cli_has_energy(const struct leap_analysis *analysis, size_t rail)
 		const struct leap_summary_row *row = &summary->rows.at[i];
 
 		if (row->rail == rail && leap_row_is_workload(row) &&
-		    !isnan(row->mean_j))
+		    !(isnan(row->mean_j) && isnan(row->mean_c)))
 			return true;
 	}
 	return false;

@@ -20,7 +20,8 @@ int cli_print_report(const struct leap_analysis *analysis, bool stanzas,
 void cli_print_tags(const struct leap_analysis *analysis, size_t rail,
 		    FILE *out);
 
-/* Returns whether a tag of the workload has a mean energy on `rail`. */
+/* Returns whether a tag of the workload has a mean energy or charge on `rail`.
+ */
 bool cli_has_energy(const struct leap_analysis *analysis, size_t rail);
 
 /*

@@ -1,4 +1,6 @@
 /* leap acquire and leap bench: measure a workload, then sync and report. */
+#include <unistd.h>
+
 #include "cli/arguments.h"
 #include "cli/cli.h"
 #include "cli/measure.h"
@@ -12,7 +14,10 @@
 
 /* With more calipers than this, only the tables of tags are printed. */
 #define MOST_STANZAS 50
-/* With more commands than this, each gets only a line in two tables. */
+/*
+ * On a terminal, more commands than this each get only a line in two tables.
+ * Scripts read the full report.
+ */
 #define MOST_FULL_COMMANDS 10
 
 /* Prints the comparison in full, or as one table of `only_rail`, if given. */
@@ -77,6 +82,8 @@ static int print_and_store(const void *context, struct leap_analysis *analysis,
 	bool bench = plan->contenders.count > 1;
 	const struct leap_question question = { .reference = plan->reference };
 	const struct leap_question *asked;
+	bool brief = plan->contenders.count > MOST_FULL_COMMANDS &&
+		     isatty(fileno(out));
 	size_t rail;
 	int ret = leap_analysis_deepen(
 		analysis, bench ? LEAP_DEPTH_OBSERVATIONS : LEAP_DEPTH_SUMMARY,
@@ -87,8 +94,7 @@ static int print_and_store(const void *context, struct leap_analysis *analysis,
 	ret = leap_analysis_store_tables(analysis, &cli_diag);
 	leap_report_find_rail(report, NULL, &rail, &cli_diag);
 	asked = bench && !ret ? &question : NULL;
-	if (plan->contenders.count > MOST_FULL_COMMANDS &&
-			    cli_has_energy(analysis, rail) ?
+	if (brief && cli_has_energy(analysis, rail) ?
 		    print_briefly(analysis, rail, asked, out) :
 		    print_fully(analysis, rail,
 				report->region_count <= MOST_STANZAS &&

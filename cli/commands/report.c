@@ -47,8 +47,9 @@ static const char help[] =
 	"      --effective A,B  with a column for those tags' merged window\n"
 	"      --rail NAME      the rail of the tree, rounds and papers' tables (total)\n"
 	"      --format text|tsv|json|atom|csv|markdown|latex\n"
-	"                       atom gives Atom-LEAP's stanzas alone, and the last\n"
-	"                       three the summary as a table for a paper (text)\n"
+	"                       atom gives Atom-LEAP's stanzas alone; markdown,\n"
+	"                       latex, and csv with --summary, give the summary as\n"
+	"                       a table for a paper (text)\n"
 	"\n"
 	"Examples:\n"
 	"  leap report leap-runs/* --format tsv >regions.tsv\n"
@@ -373,18 +374,23 @@ static const char *settle(struct request *request)
 	request->rounds |= request->effective != NULL;
 	request->summary |= request->sort_by || request->history_alone;
 	request->table.json = request->format == JSON;
+	/* Only the summary's CSV is a paper's table. Any other is tidy. */
+	request->table.csv = request->format == PAPER + LEAP_PAPER_CSV &&
+			     (!request->summary || request->history_alone);
+	if (request->table.csv)
+		request->format = TSV;
 	if (request->history_alone &&
 	    (request->pool || request->sort_by || request->rounds ||
 	     (request->format != TEXT && !is_tidy(request))))
-		return "--history is text, tsv or json, without --pool, --sort "
-		       "or --rounds";
+		return "--history is text, tsv, csv or json, without --pool, "
+		       "--sort or --rounds";
 	if (request->methods && (request->summary || request->rounds ||
 				 (request->format != TEXT &&
 				  request->format <= PAPER + LEAP_PAPER_CSV)))
 		return "--methods is text, markdown or latex, without "
 		       "--summary, --sort, --history or --rounds";
 	if (request->rounds && request->format >= PAPER)
-		return "--rounds is text, tsv or json";
+		return "--rounds is text, tsv, csv or json";
 	if (request->summary + request->rounds + (request->format == ATOM) > 1)
 		return "give one of --summary, --rounds and --format atom";
 	request->summary |= request->format >= PAPER;

@@ -9,6 +9,7 @@
 #include "report/energy/axis.h"
 #include "report/energy/rail_notes.h"
 #include "report/stats/rounding.h"
+#include "report/tables/methods_host.h"
 #include "report/tables/paper_summary.h"
 
 /* The paragraph is the notes of a table without rows, which owns its texts. */
@@ -84,63 +85,9 @@ static const char *recorder(struct methods *m,
 		      LEAP_OPTIONAL(" ", version));
 }
 
-/* Adds an item to a list with commas. Either may be NULL. */
-static const char *list(struct methods *m, const char *items, const char *item)
-{
-	return items && item ? PHRASE(m, "%s, %s", items, item) :
-	       items	     ? items :
-			       item;
-}
-
-/* Returns the parts of a machine that are known, or NULL. */
-static const char *hardware(struct methods *m, const cJSON *machine)
-{
-	const cJSON *cpu = item_of(machine, "cpu_info");
-	const char *parts = leap_json_text(cpu, "Model name", NULL);
-	double cpus = leap_json_number(cpu, "CPU(s)", NAN);
-	double mib = leap_json_number(machine, "dram_size_MB", NAN);
-
-	if (cpus > 0)
-		parts = list(m, parts,
-			     PHRASE(m, "%s logical CPU%s",
-				    leap_digits(cpus, 9).text,
-				    cpus == 1 ? "" : "s"));
-	if (mib > 0)
-		parts = list(m, parts,
-			     PHRASE(m, "%s GiB of memory",
-				    leap_round_to(mib / 1024, NAN).value.text));
-	return list(m, parts, leap_json_text(machine, "gpu_name", NULL));
-}
-
-static const char *software(struct methods *m, const cJSON *machine)
-{
-	const cJSON *info = item_of(machine, "software_info");
-	const cJSON *turbo = item_of(machine, "turbo");
-	const char *parts = leap_json_text(info, "OS", NULL);
-	const char *kernel = leap_json_text(info, "Kernel", NULL);
-	const char *governor = leap_json_text(info, "cpu_governor", NULL);
-
-	if (kernel)
-		parts = list(m, parts, PHRASE(m, "kernel %s", kernel));
-	if (governor)
-		parts = list(m, parts,
-			     PHRASE(m, "frequency governor %s", governor));
-	if (cJSON_IsBool(turbo))
-		parts = list(m, parts,
-			     cJSON_IsTrue(turbo) ? "turbo on" : "turbo off");
-	return parts;
-}
-
 static const char *host(struct methods *m, const struct leap_session *session)
 {
-	const cJSON *machine = item_of(session->info, "machine");
-	const char *parts = hardware(m, machine);
-	const char *system = software(m, machine);
-
-	if (!parts && !system)
-		return NULL;
-	return PHRASE(m, "the host%s%s%s ran %s", LEAP_OPTIONAL(" (", parts),
-		      parts ? ")" : "", system ? system : "the workload");
+	return leap_methods_host(&m->text, item_of(session->info, "machine"));
 }
 
 static bool uses_stream(const struct leap_board *board, size_t rail,
@@ -334,7 +281,10 @@ static struct tally tally_rows(const struct methods *m, const char *only_tag)
 		all.flags |= row->flags & ~(unsigned int)LEAP_FLAG_CORRELATED;
 		all.left_out.count += left.count;
 		all.left_out.flags |= left.flags;
-		all.worst_err = fmax(all.worst_err,
+		all.worst_err =
+			fmax(all.worst_err,
+			     isnan(row->mean_j) ?
+				     row->mean_err_c / fabs(row->mean_c) :
 				     row->mean_err_j / fabs(row->mean_j));
 	}
 	return all;
@@ -361,21 +311,26 @@ static void say_counts(struct methods *m, const struct tally *all)
 
 static void say_uncertainty(struct methods *m, const struct tally *all)
 {
+	bool of_charge =
+		leap_rail_lacks_power(m->results->report->board, m->rail);
+
 	if (all->most_n > 1)
 		SAY(m,
 		    "Intervals are 95 %% confidence intervals of the mean, by "
 		    "Student's t, and are widened "
 		    "where tests find the values correlated or drifting (%zu "
-		    "of %zu mean energies).",
-		    all->correlated, all->rows);
+		    "of %zu mean %s).",
+		    all->correlated, all->rows,
+		    of_charge ? "charges" : "energies");
 	if (all->most_n > 1 && !isnan(m->results->report->idle[m->rail].mean_w))
 		SAY(m, "A net interval includes the uncertainty of the idle "
 		       "power.");
 	if (isfinite(all->worst_err))
 		SAY(m,
 		    "The bound on the measurement's own error is at most %s %% "
-		    "of a mean energy%s.",
+		    "of a mean %s%s.",
 		    leap_round_bound(100 * all->worst_err).text,
+		    of_charge ? "charge" : "energy",
 		    leap_paper_lacks_tolerance(m->results->report->board,
 					       m->rail) ?
 			    ", not counting a sensor's tolerance, which was "

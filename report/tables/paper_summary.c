@@ -6,26 +6,47 @@
 #include "report/energy/rail_notes.h"
 #include "report/tables/study_columns.h"
 
-static const char *const headings[LEAP_OF_FACT] = {
-	"Energy", "Net", "Time", "Power", "Per work", "Net/work",
+/* A column of estimates. Its keys are the mean's and its interval's. */
+struct quantity {
+	enum leap_of of;
+	int spare;
+	const char *heading;
+	const char *unit;
+	const char *keys[3];
 };
 
-/* The error follows the energy, and the metrics follow all of these. */
-static const struct {
-	const char *keys[3];
-	int spare;
-} quantities[LEAP_OF_FACT] = {
-	[LEAP_OF_ENERGY] = { { "mean_j", "ci_low_j", "ci_high_j" }, 0 },
-	[LEAP_OF_NET] = { { "net_j", "net_ci_low_j", "net_ci_high_j" }, 2 },
-	[LEAP_OF_TIME] = { { "mean_s", "ci_low_s", "ci_high_s" }, 3 },
-	[LEAP_OF_POWER] = { { "mean_w", "ci_low_w", "ci_high_w" }, 5 },
-	[LEAP_OF_PER_WORK] = { { "j_per_work", "per_work_ci_low_j",
-				 "per_work_ci_high_j" },
-			       0 },
-	[LEAP_OF_NET_PER_WORK] = { { "net_j_per_work", "net_per_work_ci_low_j",
-				     "net_per_work_ci_high_j" },
-				   1 },
+/* The error follows the first, and the metrics follow all of these. */
+/* clang-format off */
+static const struct quantity of_power[] = {
+	{ LEAP_OF_ENERGY, 0, "Energy", "J",
+	  { "mean_j", "ci_low_j", "ci_high_j" } },
+	{ LEAP_OF_NET, 2, "Net", "J",
+	  { "net_j", "net_ci_low_j", "net_ci_high_j" } },
+	{ LEAP_OF_TIME, 3, "Time", "s",
+	  { "mean_s", "ci_low_s", "ci_high_s" } },
+	{ LEAP_OF_POWER, 5, "Power", "W",
+	  { "mean_w", "ci_low_w", "ci_high_w" } },
+	{ LEAP_OF_PER_WORK, 0, "Per work", "J",
+	  { "j_per_work", "per_work_ci_low_j", "per_work_ci_high_j" } },
+	{ LEAP_OF_NET_PER_WORK, 1, "Net/work", "J",
+	  { "net_j_per_work", "net_per_work_ci_low_j",
+	    "net_per_work_ci_high_j" } },
+	{ 0 },
 };
+
+/* A rail whose supply is unknown has these instead. */
+static const struct quantity of_current[] = {
+	{ LEAP_OF_ENERGY, 0, "Charge", "C",
+	  { "mean_c", "ci_low_c", "ci_high_c" } },
+	{ LEAP_OF_TIME, 3, "Time", "s",
+	  { "mean_s", "ci_low_s", "ci_high_s" } },
+	{ LEAP_OF_POWER, 5, "Current", "A",
+	  { "mean_a", "ci_low_a", "ci_high_a" } },
+	{ LEAP_OF_PER_WORK, 0, "Charge/work", "C",
+	  { "c_per_work", "per_work_ci_low_c", "per_work_ci_high_c" } },
+	{ 0 },
+};
+/* clang-format on */
 
 #define METRIC_SPARE 4
 
@@ -151,34 +172,29 @@ void leap_paper_flags(struct leap_paper *paper, unsigned int flags,
 		leap_paper_remark(paper, flags ? names.text : NULL, remarks));
 }
 
-static struct leap_estimate put_estimate(struct filling *filling,
-					 struct leap_paper_column column,
-					 struct leap_variable variable)
+static void put_estimate(struct filling *filling,
+			 struct leap_paper_column column,
+			 const struct leap_estimate *found)
 {
-	struct leap_estimate found = { 0 };
-
-	filling->paper->failed |=
-		leap_estimate(filling->row, &variable, &found) != 0;
-	if (found.correlated && isfinite(found.value))
+	if (found->correlated && isfinite(found->value))
 		filling->flags |= LEAP_FLAG_CORRELATED;
 	column.kind = LEAP_PAPER_ESTIMATE;
-	column.unit = variable.unit;
 	leap_paper_put(filling->paper, column,
-		       (struct leap_paper_cell){ NULL, found.value,
-						 found.ci_half, found.ci_half,
-						 found.err });
-	return found;
+		       (struct leap_paper_cell){ NULL, found->value,
+						 found->ci_half, found->ci_half,
+						 found->err });
 }
 
 static void put_error(const struct filling *filling,
-		      const struct leap_estimate *energy)
+		      const struct leap_estimate *energy, bool is_charge)
 {
 	const struct leap_board *board = filling->row->walk.report->board;
 	struct leap_paper *paper = filling->paper;
 
 	leap_paper_number(
 		paper,
-		(struct leap_paper_column){ LEAP_PAPER_BOUND, "err_j",
+		(struct leap_paper_column){ LEAP_PAPER_BOUND,
+					    is_charge ? "err_c" : "err_j",
 					    .place = LEAP_PLACE_FIGURE },
 		energy->err);
 	leap_paper_number(
@@ -186,29 +202,41 @@ static void put_error(const struct filling *filling,
 		(struct leap_paper_column){ LEAP_PAPER_BOUND, NULL, "Error",
 					    "%", .place = LEAP_PLACE_FIGURE },
 		100 * energy->err / fabs(energy->value));
-	leap_paper_note(paper, "The error bounds how far the measurement may "
-			       "put the energy off.");
+	leap_paper_note(paper,
+			leap_paper_format(
+				paper,
+				"The error bounds how far the measurement may "
+				"put the %s off.",
+				is_charge ? "charge" : "energy"));
 	if (leap_paper_lacks_tolerance(board, filling->row->rail))
 		leap_paper_note(paper, "It leaves out a sensor's own "
 				       "tolerance, which was not stated.");
 }
 
-static void put_quantity(struct filling *filling, enum leap_of of)
+static void put_quantity(struct filling *filling,
+			 const struct quantity *quantity)
 {
+	enum leap_of of = quantity->of;
+	struct leap_variable variable = leap_variable_of(of);
 	const struct leap_paper_column column = {
-		.key = quantities[of].keys[0],
-		.heading = headings[of],
-		.low_key = quantities[of].keys[1],
-		.high_key = quantities[of].keys[2],
+		.key = quantity->keys[0],
+		.heading = quantity->heading,
+		.unit = quantity->unit,
+		.low_key = quantity->keys[1],
+		.high_key = quantity->keys[2],
 		.place = LEAP_PLACE_FIGURE + (int)of,
-		.spare = quantities[of].spare,
+		.spare = quantity->spare,
 		.optional = of == LEAP_OF_NET || of >= LEAP_OF_PER_WORK,
 	};
-	struct leap_estimate found =
-		put_estimate(filling, column, leap_variable_of(of));
+	bool is_of_current = strchr("CA", *quantity->unit);
+	struct leap_estimate found = { 0 };
 
+	if (is_of_current ? leap_estimate_of_current(filling->row, of, &found) :
+			    leap_estimate(filling->row, &variable, &found))
+		filling->paper->failed = true;
+	put_estimate(filling, column, &found);
 	if (of == LEAP_OF_ENERGY)
-		put_error(filling, &found);
+		put_error(filling, &found, is_of_current);
 	if (of == LEAP_OF_NET && isfinite(found.value))
 		leap_paper_note(filling->paper,
 				"Net is the energy above the idle baseline.");
@@ -227,11 +255,13 @@ static void put_metric(struct filling *filling, size_t index, const char *name)
 		.place = LEAP_PLACE_FIGURE + LEAP_OF_FACT,
 		.spare = METRIC_SPARE,
 	};
-	struct leap_estimate found = put_estimate(
-		filling, column,
-		(struct leap_variable){ LEAP_OF_FACT, LEAP_FIXED_FACTS + index,
-					name, "" });
+	const struct leap_variable metric = { LEAP_OF_FACT,
+					      LEAP_FIXED_FACTS + index, name,
+					      "" };
+	struct leap_estimate found = { 0 };
 
+	paper->failed |= leap_estimate(filling->row, &metric, &found) != 0;
+	put_estimate(filling, column, &found);
 	if (found.n && found.n < filling->row->n)
 		filling->remarks = leap_paper_remark(
 			paper, filling->remarks,
@@ -246,6 +276,9 @@ static void put_row(struct leap_paper *paper,
 	const struct leap_study *study = &report->study;
 	struct filling filling = { paper, row, row->flags, NULL };
 	struct leap_left_out left = leap_left_out_of(row);
+	const struct quantity *quantity =
+		leap_rail_lacks_power(report->board, row->rail) ? of_current :
+								  of_power;
 	bool is_whole = !strcmp(row->tag, LEAP_TAG_COMMAND);
 
 	leap_paper_row(paper, report->simulated);
@@ -264,8 +297,8 @@ static void put_row(struct leap_paper *paper,
 			  (double)row->n);
 	put_label(paper, LEAP_PLACE_COUNT, "unit", "Unit of n",
 		  row->walk.by_iteration ? "iteration" : "caliper");
-	for (int of = 0; of < LEAP_OF_FACT; of++)
-		put_quantity(&filling, (enum leap_of)of);
+	for (; quantity->heading; quantity++)
+		put_quantity(&filling, quantity);
 	filling.remarks = leap_paper_left_out(paper, row);
 	leap_paper_number(
 		paper,
@@ -280,13 +313,25 @@ static void put_row(struct leap_paper *paper,
 	leap_paper_flags(paper, filling.flags, filling.remarks);
 }
 
+static bool has_charge(const struct leap_summary *summary, size_t rail)
+{
+	for (size_t i = 0; i < summary->rows.count; i++)
+		if (summary->rows.at[i].rail == rail &&
+		    !isnan(summary->rows.at[i].mean_c))
+			return true;
+	return false;
+}
+
 int leap_paper_summary(struct leap_paper *paper,
 		       const struct leap_report *report,
 		       const struct leap_summary *summary, size_t rail,
 		       struct leap_diag *diag)
 {
 	size_t before = paper->row_count;
-	int ret = leap_report_need_power(report, rail, "for the table", diag);
+	int ret = has_charge(summary, rail) ?
+			  0 :
+			  leap_report_need_power(report, rail, "for the table",
+						 diag);
 
 	paper->caption = "Means, with their 95 % confidence intervals.";
 	for (size_t i = rail; i < summary->rows.count && !ret;

@@ -19,8 +19,8 @@ enum leap_paper_place {
 
 /*
  * Adds a row for each command and tag on `rail`, but none for @capture or
- * @idle. Returns 0 or a negative errno, which is -ENODATA if the rail has no
- * joules or the run no other tag.
+ * @idle. Returns 0 or a negative errno, which is -ENODATA if the rail has
+ * neither joules nor coulombs, or the run no other tag.
  */
 int leap_paper_summary(struct leap_paper *paper,
 		       const struct leap_report *report,

@@ -8,6 +8,11 @@
 
 /* People get a smaller p-value only as "less than". */
 #define LEAST_P 0.001
+/*
+ * A mean gives up a digit only if three remain. With fewer, 128 and 150 would
+ * read as 130 and 100.
+ */
+#define FEWEST_STEPS 100
 
 bool leap_paper_is_constant(const struct leap_paper *paper,
 			    const struct leap_paper_series *series)
@@ -133,6 +138,12 @@ struct leap_paper_figures leap_paper_round(enum leap_paper_kind kind,
 	return out;
 }
 
+/* Returns the worth of the last digit that `doubt` leaves, or NAN. */
+static double last_step(double doubt)
+{
+	return pow(10, floor(log10(doubt)) - 1);
+}
+
 struct leap_paper_reading leap_paper_read(const struct leap_paper_shown *shown,
 					  size_t row)
 {
@@ -151,7 +162,11 @@ struct leap_paper_reading leap_paper_read(const struct leap_paper_shown *shown,
 		/* A number on its own ends at its first uncertain digit. */
 		cell.below = cell.above = 10 * cell.below;
 		cell.err *= 10;
-		out.value = leap_paper_round(kind, cell, shown->factor).value;
+		figures = leap_paper_round(kind, cell, shown->factor);
+		if (fabs(cell.value) >=
+		    FEWEST_STEPS * last_step(isfinite(cell.below) ? cell.below :
+								    cell.err))
+			out.value = figures.value;
 	} else if (kind == LEAP_PAPER_RANGE) {
 		out.interval = leap_phrase("[%s, %s]", figures.low.text,
 					   figures.high.text);

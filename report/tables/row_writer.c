@@ -77,6 +77,21 @@ static void put_json_string(FILE *out, const char *text)
 	fputc('"', out);
 }
 
+static inline char separator(const struct leap_table *table)
+{
+	return table->csv ? ',' : '\t';
+}
+
+static void put_escaped(const struct leap_table *table, const char *text)
+{
+	if (table->json)
+		put_json_string(table->out, text);
+	else if (table->csv)
+		leap_csv_put(table->out, text, "");
+	else
+		leap_tsv_put(table->out, text);
+}
+
 void leap_table_begin(struct leap_table *table, const char *const *columns,
 		      size_t column_count)
 {
@@ -89,11 +104,13 @@ void leap_table_begin(struct leap_table *table, const char *const *columns,
 		fputc('[', table->out);
 		return;
 	}
-	for (size_t i = 0; i < column_count; i++)
-		fprintf(table->out, "%s%s", i ? "\t" : "", columns[i]);
-	for (size_t i = 0; i < table->user_count; i++) {
-		fputc('\t', table->out);
-		leap_tsv_put(table->out, table->user_columns[i]);
+	for (size_t i = 0; i < table->column_count; i++) {
+		if (i)
+			fputc(separator(table), table->out);
+		put_escaped(table,
+			    i < column_count ?
+				    columns[i] :
+				    table->user_columns[i - column_count]);
 	}
 }
 
@@ -165,7 +182,7 @@ static inline char *begin_cell(struct leap_table *table, size_t bytes)
 		spill(table);
 	at = table->row + table->row_bytes;
 	if (!table->json) {
-		*at = '\t';
+		*at = separator(table);
 		return at + (table->column > 0);
 	}
 	if (table->column >= table->own_count)
@@ -212,7 +229,9 @@ void leap_table_text(struct leap_table *table, const char *text)
 		put_missing(table);
 		return;
 	}
-	length = plain_length(text);
+	length = table->csv && (*text == ' ' || strpbrk(text, ",;")) ?
+			 0 :
+			 plain_length(text);
 	at = begin_cell(table, length);
 	if (length) {
 		*at = '"';
@@ -223,10 +242,7 @@ void leap_table_text(struct leap_table *table, const char *text)
 	}
 	table->row_bytes = (size_t)(at - table->row);
 	spill(table);
-	if (table->json)
-		put_json_string(table->out, text);
-	else
-		leap_tsv_put(table->out, text);
+	put_escaped(table, text);
 	end_cell(table, table->row);
 }
 
@@ -243,8 +259,7 @@ void leap_table_verbatim(struct leap_table *table, const char *text)
 
 void leap_table_skip(struct leap_table *table, size_t cells)
 {
-	/* Most rows end so, and in TSV all but the last cell are only copied.
-	 */
+	/* Most rows end so, and all but the last cell are only copied. */
 	if (!table->json && table->column && cells > 1 &&
 	    table->row_bytes + 3 * cells < LEAP_ROW_BYTES) {
 		char *at = table->row + table->row_bytes;
@@ -252,7 +267,7 @@ void leap_table_skip(struct leap_table *table, size_t cells)
 		table->row_bytes += 3 * (cells - 1);
 		table->column += cells - 1;
 		for (; cells > 1; cells--, at += 3)
-			memcpy(at, "\tNA", sizeof("\tNA"));
+			memcpy(at, table->csv ? ",NA" : "\tNA", sizeof(",NA"));
 	}
 	while (cells--)
 		put_missing(table);

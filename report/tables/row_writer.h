@@ -1,5 +1,5 @@
 /*
- * Writes tidy tables row by row, either as TSV that R's read.delim() can read,
+ * Writes tidy tables row by row: as TSV that R's read.delim() can read, as CSV,
  * or as a JSON array with an object for each row.
  *
  * It builds each row in a buffer of its own, and reuses the cells that repeat.
@@ -20,12 +20,13 @@
 #define LEAP_REUSED_COLUMNS 32
 
 /*
- * A table being written. The caller sets `out` and `json`, and zeroes the rest.
- * Write errors show in ferror(out).
+ * A table being written. The caller sets `out`, and `json` or `csv` unless it
+ * is TSV, and zeroes the rest. Write errors show in ferror(out).
  */
 struct leap_table {
 	FILE *out;
 	bool json;
+	bool csv;
 	const char *const *columns;
 	size_t own_count; /* of `columns` */
 	/*

@@ -4,7 +4,7 @@
 
 load common
 
-VALUES='["007", "1e3", "NA", "", "=1+1", "a\"b", "t\tab", "_%&#${}~^\\", "a|b", "<b>", "é中", "[x]", "*y", "--fast"]'
+VALUES='["007", "1e3", "NA", "", "=1+1", "a\"b", "t\tab", "_%&#${}~^\\", "a|b", "<b>", "é中", "[x]", "*y", "--fast", "a,b"]'
 NAME='p"_%&|é'
 
 # study RUN [OPTION]...: makes the run, and writes its truth to RUN.truth.
@@ -93,7 +93,9 @@ temperature_c frequency_mhz others_cpu_s "*"parameter_k metric_m" ]]
 	leap report other run --summary --format json >summary.json
 	leap report other run --format json >regions.json
 	leap report other run --summary --format tsv >summary.tsv
-	leap report other run --format csv >table.csv
+	leap report other run --summary --format csv >table.csv
+	leap report other run --format csv >regions.csv
+	leap report other run --format tsv >regions.tsv
 	leap report other run --format markdown >table.md
 	has "$(<summary.tsv)" $'\tNA\t"NA"\t'
 	VALUES=$VALUES NAME=$NAME python3 - <<-'END'
@@ -108,6 +110,7 @@ temperature_c frequency_mhz others_cpu_s "*"parameter_k metric_m" ]]
 		guarded = ["'" + v if v[:1] in ("=", "-") else v for v in values] + ["NA"]
 		for name, delimiter in (("summary.tsv", "\t"), ("table.csv", ",")):
 		    assert [r[key] for r in own(csv.DictReader(open(name), delimiter=delimiter))] == guarded
+		assert list(csv.reader(open("regions.csv"))) == list(csv.reader(open("regions.tsv"), delimiter="\t"))
 		lines = [line.split("|")[1:-1] for line in open("table.md") if line[0] == "|"]
 		assert len({len(line) for line in lines}) == 1
 		shown = [[html.unescape(re.sub("<.*?>", "", c.strip())) for c in line] for line in lines]
@@ -146,10 +149,27 @@ temperature_c frequency_mhz others_cpu_s "*"parameter_k metric_m" ]]
 		echo ", @command, $((2 * i + 1))s, $((2 * i + 1)).7${i}s, iteration=$i, command=y"
 	done >run/Energy_Caliper_Control_File
 	has "$(leap compare run)" 'A is "x", 3 iterations'
-	[ "$(leap report run --rail b --format csv | tr , '\t' | cells flags | xargs)" = "outside outside" ]
+	[ "$(leap report run --rail b --summary --format csv | tr , '\t' | cells flags | xargs)" = "outside outside" ]
 	echo '{"rails": [{"name": "a", "power": {"channel": "a (W)"}, "tolerance_pct": 1}]}' >board.json
-	leap report run -b board.json --format csv | tr , '\t' >table
+	leap report run -b board.json --summary --format csv | tr , '\t' >table
 	[ "$(cells mean_j command=x <table) $(cells err_j command=x <table)" = "0.6173 0.0062" ]
+}
+
+# bats test_tags=slow
+@test "a rail of current alone has a table of charge, and scattered means keep their digits" {
+	awk 'BEGIN { print "i (A)"; for (i = 0; i < 9000; i++) print 0.02 }' >trace.csv
+	leap import trace.csv -r 1000 --kind mean -o run &>/dev/null
+	# x takes 0.5, 0.6 and 0.7 s, and y 0.4, 0.7 and 1 s. Student's t is 4.303.
+	for i in 1 2 3; do
+		echo ", @command, $((2 * i))s, $((2 * i)).$((4 + i))s, iteration=$i, command=x"
+		echo ", @command, $((2 * i + 1))s, $(((23 * i + 11) / 10)).$(((23 * i + 11) % 10))s, iteration=$i, command=y"
+	done >calipers
+	cp calipers run/Energy_Caliper_Control_File
+	[[ $(leap report run --format markdown | tr -s ' ') == *"Charge (mC)"*"Current (mA)"*"| x | 3 | 12.0 ± 5.0 |"* ]]
+	has "$(leap report run --methods)" "2 mean charges"
+	leap import trace.csv -r 1000 --kind mean --volts 10 -o watts &>/dev/null
+	cp calipers watts/Energy_Caliper_Control_File
+	has "$(leap compare watts --format markdown | tr -s ' ')" "| 120 | 140 |"
 }
 
 # bats test_tags=r
@@ -176,7 +196,7 @@ temperature_c frequency_mhz others_cpu_s "*"parameter_k metric_m" ]]
 	leap bench -d sim,rails=2 -o run --runs 2 --warmup 1 --cooldown 0.01 --idle 0.2 --seed 42 \
 		true 'sleep 0.01' &>/dev/null
 	for command in report compare; do
-		[ "$(leap $command run --format csv | tail -n +2 | grep -vc simulated,)" = 0 ]
+		[ "$(leap $command run --format csv 2>/dev/null | tail -n +2 | grep -vc simulated,)" = 0 ]
 		has "$(leap $command run --format markdown)" "All figures are simulated"
 		has "$(leap $command run --format latex | sed -n '/begin{tabular}/,/end{tabular}/p')" simulated
 	done
@@ -224,10 +244,12 @@ temperature_c frequency_mhz others_cpu_s "*"parameter_k metric_m" ]]
 }
 
 # bats test_tags=slow
-@test "a bench of many commands ends with one short table of each kind" {
-	run -0 leap bench -d sim -o run --runs 2 --scan n=1..30 'true {n}'
+@test "a bench of many commands ends with one short table of each kind, but only on a terminal" {
+	run -0 leap bench -d sim -o piped --runs 2 --scan n=1..11 'true {n}'
+	[ "$(grep -c '^@command of true [0-9]*: 2 calipers' <<<"$output")" = 11 ]
+	run -0 timeout 100 script -qec "leap bench -d sim -o run --runs 2 --scan n=1..30 'true {n}'" /dev/null </dev/null
 	[ "$(grep -o '^true [0-9]*' <<<"$output" | xargs)" = "$({ seq 30 && seq 2 30; } | sed 's/^/true /' | xargs)" ]
-	[ "${#lines[@]}" -lt 120 ]
+	[[ $output != *"mean joules"* ]]
 	has "$output" "All figures are simulated"
 }
 

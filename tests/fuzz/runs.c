@@ -181,7 +181,7 @@ void fuzz_info(const struct fuzz_input *input)
 		"report run --methods --format latex",
 		"report run --format latex",
 		"report run --sort user_s --format markdown",
-		"report run --format csv",
+		"report run --summary --format csv",
 		"compare run run --format latex",
 	};
 
