@@ -17,6 +17,7 @@
 #include "cli/measure.h"
 #include "cli/resume_record.h"
 #include "report/progress.h"
+#include "report/tables/stored.h"
 #include "run/lock.h"
 #include "run/sessions.h"
 
@@ -235,6 +236,22 @@ static void plan_closing(struct leap_plan *plan)
 	plan->idle_s = 0;
 }
 
+/*
+ * The stored tables are those of the sessions so far. If the new one were
+ * killed, they would pass for the whole study's.
+ */
+static int admit(void *context, const struct leap_run *run,
+		 struct leap_diag *diag)
+{
+	struct session *session = context;
+	int ret = cli_record_vet(session->record, run, diag);
+
+	if (!ret)
+		leap_stored_remove(
+			&(struct leap_run){ .folder = session->study });
+	return ret;
+}
+
 static int add_session(struct session *session,
 		       struct leap_measurement_options *wanted, bool quiet)
 {
@@ -248,8 +265,8 @@ static int add_session(struct session *session,
 	folder = leap_session_folder(session->study.text,
 				     session->record->sessions + 1);
 	wanted->folder = folder.text;
-	wanted->session.vet = cli_record_vet;
-	wanted->session.context = session->record;
+	wanted->session.vet = admit;
+	wanted->session.context = session;
 	return record_and_act(session, wanted, quiet);
 }
 

@@ -196,12 +196,11 @@ static int vet(const cJSON *then, const cJSON *now, struct leap_diag *diag)
 	return 0;
 }
 
-int cli_record_vet(void *record, const struct leap_run *session,
-		   struct leap_diag *diag)
+int cli_record_vet(const struct cli_record *record,
+		   const struct leap_run *session, struct leap_diag *diag)
 {
 	cJSON *now = leap_json_load(leap_run_path(session, LEAP_RUN_INFO).text);
-	int ret = now ? vet(((struct cli_record *)record)->model, now, diag) :
-			leap_fail_memory(diag);
+	int ret = now ? vet(record->model, now, diag) : leap_fail_memory(diag);
 
 	cJSON_Delete(now);
 	return ret;

@@ -30,12 +30,11 @@ cJSON *cli_record_keys(const struct cli_line *line);
 int cli_record_read(const char *folder, struct cli_record *record);
 
 /*
- * Refuses a new session whose commands or instrument are not those of `record`,
- * a struct cli_record. It warns of another machine or label. It fits
- * leap_session_options.vet.
+ * Refuses a new session whose commands or instrument are not those of `record`.
+ * It warns of another machine or label.
  */
-int cli_record_vet(void *record, const struct leap_run *session,
-		   struct leap_diag *diag);
+int cli_record_vet(const struct cli_record *record,
+		   const struct leap_run *session, struct leap_diag *diag);
 
 /* Frees what the record holds. */
 void cli_record_free(struct cli_record *record);
