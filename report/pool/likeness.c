@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "report/compare/compare_setup.h"
+#include "report/pool/setups.h"
 
 /* The chance of a false warning, among all tags together. */
 #define LEVELS_P 0.01
@@ -98,15 +98,42 @@ static int vet_commands(const struct leap_results *a,
 	return 0;
 }
 
+/* One column would average two quantities. */
+static int vet_metrics(const struct leap_results *a,
+		       const struct leap_results *b, struct leap_diag *diag)
+{
+	const cJSON *of_a =
+		cJSON_GetObjectItemCaseSensitive(a->info, "metrics");
+	const cJSON *of_b =
+		cJSON_GetObjectItemCaseSensitive(b->info, "metrics");
+	const cJSON *metric;
+
+	cJSON_ArrayForEach (metric, of_b)
+		if (metric->string && differ_in(metric->string, of_a, of_b))
+			return leap_fail(
+				diag, -EINVAL,
+				"%s: the metric %s is `%.200s` there and "
+				"`%.200s` in %s, so they are not pooled; "
+				"report each run alone",
+				folder_of(b), metric->string,
+				leap_json_text(of_b, metric->string, ""),
+				leap_json_text(of_a, metric->string, ""),
+				folder_of(a));
+	return 0;
+}
+
 static int vet_pair(const struct leap_results *a, const struct leap_results *b,
 		    bool *partly, struct leap_diag *diag)
 {
+	int ret;
+
 	if (is_same_measurement(a->report, b->report))
 		return leap_fail(diag, -EINVAL,
 				 "%s: is the same measurement as %s, and would "
 				 "count twice; give each run once",
 				 folder_of(b), folder_of(a));
-	return vet_commands(a, b, partly, diag);
+	ret = vet_commands(a, b, partly, diag);
+	return ret ? ret : vet_metrics(a, b, diag);
 }
 
 static int vet_kind(const struct leap_results *first,
@@ -151,58 +178,6 @@ static int vet_rounds(const struct leap_pooling *pool, struct leap_diag *diag)
 	return 0;
 }
 
-/* Many machines would give a page of warnings, so the first stands for all. */
-struct differences {
-	struct leap_diag first;
-	size_t count;
-};
-
-static void note_difference(void *context, const char *message)
-{
-	struct differences *found = context;
-
-	if (!found->count++)
-		leap_set_error(&found->first, "%s", message);
-}
-
-static int warn_of_setups(const struct leap_pooling *pool,
-			  struct leap_diag *diag)
-{
-	const struct leap_results *first = &pool->parts.at->results;
-	const struct leap_results *relabelled = NULL;
-	struct differences found = { 0 };
-	struct leap_diag notes = { .on_warning = note_difference,
-				   .context = &found };
-
-	for (size_t i = 1; i < pool->parts.count; i++) {
-		const struct leap_results *part = &pool->parts.at[i].results;
-
-		if (leap_setup_differences(*first, *part, &notes))
-			return leap_fail_memory(diag);
-		if (differ_in("label", first->info, part->info))
-			relabelled = part;
-	}
-	if (found.count)
-		leap_warn(diag,
-			  "%s%s; commands are still paired within each round, "
-			  "but their means mix the setups",
-			  found.first.error,
-			  found.count == 1 ?
-				  "" :
-				  leap_phrase(", among %zu differences",
-					      found.count)
-					  .text);
-	if (relabelled)
-		leap_warn(diag,
-			  "%s: has the label \"%s\" and %s has \"%s\", so what "
-			  "is pooled may be two versions of the workload",
-			  folder_of(relabelled),
-			  leap_json_text(relabelled->info, "label", ""),
-			  folder_of(first),
-			  leap_json_text(first->info, "label", ""));
-	return 0;
-}
-
 int leap_pooling_vet(const struct leap_pooling *pool, struct leap_diag *diag)
 {
 	const struct leap_pooling_part *parts = pool->parts.at;
@@ -225,7 +200,7 @@ int leap_pooling_vet(const struct leap_pooling *pool, struct leap_diag *diag)
 			"some of the pooled runs lack some commands, so their "
 			"means come from different sessions; `leap compare "
 			"--pool` uses only rounds that have both commands");
-	return warn_of_setups(pool, diag);
+	return leap_pooling_warn_of_setups(pool, diag);
 }
 
 /* One session's values of a tag. */

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # --pool, and the sessions of a resumed study, on made-up studies whose truth is known.
 # bats file_tags=slow
-# shellcheck disable=SC2154 # bats sets $stderr
+# shellcheck disable=SC2016,SC2154 # messages hold backquotes; bats sets $stderr
 
 load common
 
@@ -51,6 +51,20 @@ edit_info() {
 	holds "$(cells ratio_high tag=@command <<<"$output") < 1.3"
 }
 
+@test "each fact that differs is told once, be it of the machine or an option" {
+	study a 1
+	study b 2 --host second
+	study c 3 --host third
+	edit_info a '.arguments = ["--runs=5", "--prepare=sync", "--", "x", "y"] | .machine.kernel = "6.1"'
+	edit_info b '.arguments = ["--runs=9", "--prepare=sync", "--", "x", "y"] | .machine.kernel = "6.1"'
+	edit_info c '.arguments = ["--runs=5", "--", "x", "y"] | .machine.kernel = "6.8"'
+	run --separate-stderr -0 leap report a b c --pool --summary
+	[ "$(grep -c hostname <<<"$stderr")" = 1 ]
+	has "$stderr" 'kernel is "6.1" for a, "6.8" for c'
+	has "$stderr" 'the options differ: --prepare is "sync" for a, absent for c'
+	[[ $stderr != *--runs* ]]
+}
+
 @test "a step between sessions is not taken for a warm-up or for heat" {
 	study a 1
 	study b 2 --gain 1.5
@@ -90,6 +104,10 @@ edit_info() {
 	edit_info c '.scripts[1] = "y --fast"'
 	run -2 leap compare a c --pool
 	has "$output" '"y" is `y --fast` there and `y` in a'
+	study d 4
+	edit_info d '.metrics.size = "du -k"'
+	run -2 leap report a d --pool
+	has "$output" 'd: the metric size is `du -k` there'
 	leap acquire -d sim,unpaced --duration 1 -o simulated
 	run -2 leap report a simulated --pool
 	has "$output" "simulated: is simulated and a is not"
