@@ -43,6 +43,81 @@ static struct leap_run describe_run(const char *folder, const char *name)
 	return run;
 }
 
+/* Passes on the warnings that arise while one session is opened. */
+struct relay {
+	struct leap_diag *to;
+	const char *folder;
+	struct leap_diag cut; /* holds back the one that its capture is cut */
+};
+
+static void relay_warning(void *context, const char *message)
+{
+	struct relay *relay = context;
+	size_t length = strlen(relay->folder);
+
+	if (strstr(message, LEAP_RUN_CAPTURE ": cut short"))
+		leap_set_error(&relay->cut, "%s", message);
+	else if (!strncmp(message, relay->folder, length) &&
+		 (message[length] == '/' || message[length] == ':' ||
+		  (length && message[length - 1] == '/')))
+		leap_warn(relay->to, "%s", message);
+	else
+		leap_warn(relay->to, "%s: %s", relay->folder, message);
+}
+
+static bool lacks_samples(const struct leap_report *report)
+{
+	for (size_t i = 0; i < report->region_count; i++)
+		if (report->regions[i].caliper->iteration &&
+		    report->regions[i].flags & LEAP_FLAG_OUTSIDE)
+			return true;
+	return false;
+}
+
+/* The baseline after the rounds is what shows a drift of the idle power. */
+static bool lacks_last_baseline(const struct leap_report *report)
+{
+	size_t baselines = 0;
+	bool has_rounds = false;
+
+	for (size_t i = 0; i < report->region_count; i++) {
+		const struct leap_region *region = &report->regions[i];
+
+		has_rounds |= region->caliper->iteration != 0;
+		baselines += !strcmp(region->caliper->tag, LEAP_TAG_IDLE) &&
+			     !(region->flags & LEAP_FLAGS_LEFT_OUT);
+	}
+	return has_rounds && baselines == 1;
+}
+
+/*
+ * Each warning names the session. A capture that is cut short is worth none if
+ * a later session has repeated all the rounds that it lost.
+ */
+static int open_session(const char *folder,
+			const struct leap_analysis_options *options,
+			uint32_t replaced, struct leap_analysis **session,
+			struct leap_diag *diag)
+{
+	struct relay relay = { .to = diag, .folder = folder };
+	struct leap_diag own = { .on_warning = relay_warning,
+				 .context = &relay };
+	int ret = leap_analysis_open_session(folder, options, replaced, session,
+					     &own);
+
+	if (*relay.cut.error && (ret || replaced == LEAP_NONE_REPLACED ||
+				 lacks_samples(&(*session)->report)))
+		leap_warn(diag, "%s", relay.cut.error);
+	if (!ret && replaced != LEAP_NONE_REPLACED &&
+	    lacks_last_baseline(&(*session)->report))
+		leap_warn(diag,
+			  "%s: was stopped before its second idle baseline, so "
+			  "the net figures of its rounds allow for no drift of "
+			  "the idle power",
+			  folder);
+	return ret ? leap_fail(diag, ret, "%s", own.error) : 0;
+}
+
 static int add_session(struct leap_analysis *whole, const struct leap_run *run,
 		       size_t number, uint32_t replaced, bool resumes,
 		       struct leap_diag *diag)
@@ -57,9 +132,8 @@ static int add_session(struct leap_analysis *whole, const struct leap_run *run,
 
 	options.depth = LEAP_DEPTH_REPORT;
 	options.name = name.text;
-	ret = leap_analysis_open_session(
-		leap_session_folder(run->folder.text, number).text, &options,
-		replaced, &session, diag);
+	ret = open_session(leap_session_folder(run->folder.text, number).text,
+			   &options, replaced, &session, diag);
 	if (ret)
 		return ret;
 	session->options.name = NULL;

@@ -10,6 +10,8 @@
 #include "capture/verify.h"
 #include "cli/cli.h"
 #include "cli/options.h"
+#include "report/progress.h"
+#include "run/control_cut.h"
 #include "run/folder.h"
 #include "run/profile.h"
 #include "run/sessions.h"
@@ -227,20 +229,32 @@ static int verify_profile(const char *path)
 	return intact ? 0 : EXIT_DAMAGED;
 }
 
-static int verify_capture(const char *name, const char *path)
+/* `made_up` says that a later session has all that a kill took from this one.
+ */
+static int verify_capture(const char *name, const char *path, bool made_up)
 {
 	struct leap_verification verdict;
 	int status;
 
 	if (leap_verify(path, &verdict, &cli_diag))
 		return cli_fail();
+	if (made_up && verdict.capture && verdict.fault_count == 1 &&
+	    verdict.findings.at[verdict.findings.count - 1].kind ==
+		    LEAP_FOUND_CUT) {
+		leap_print(stdout,
+			   "%s: was stopped abruptly and resumed; no round is "
+			   "lost\n",
+			   name);
+		verdict.findings.count--;
+		verdict.fault_count--;
+	}
 	print_verdict(name, &verdict);
 	status = verdict.fault_count ? EXIT_DAMAGED : 0;
 	leap_verification_free(&verdict);
 	return status;
 }
 
-static int verify_session(const char *name)
+static int verify_session(const char *name, bool made_up)
 {
 	struct leap_run run;
 	int of_profile = 0;
@@ -248,8 +262,8 @@ static int verify_session(const char *name)
 
 	if (leap_run_open(&run, name, &cli_diag))
 		return cli_fail();
-	of_capture = verify_capture(name,
-				    leap_run_path(&run, LEAP_RUN_CAPTURE).text);
+	of_capture = verify_capture(
+		name, leap_run_path(&run, LEAP_RUN_CAPTURE).text, made_up);
 	if (leap_run_has(&run, LEAP_RUN_PROFILE))
 		of_profile = verify_profile(
 			leap_run_path(&run, LEAP_RUN_PROFILE).text);
@@ -282,14 +296,40 @@ static bool is_replaced(const char *name, size_t number, size_t count)
 	return replaced;
 }
 
+/* Returns how many of the study's rounds are whole, or 0 if any is missing. */
+static uint32_t count_whole_rounds(const char *name)
+{
+	struct leap_progress progress;
+
+	return leap_progress_find(name, &progress, &(struct leap_diag){ 0 }) ||
+			       progress.holes ?
+		       0 :
+		       progress.rounds;
+}
+
+/*
+ * Only a session that came to its end describes its control file. If such a
+ * session's capture is cut short, the cause is not a kill.
+ */
+static bool is_made_up(const char *name, size_t number, size_t count,
+		       uint32_t whole_rounds)
+{
+	cJSON *info = leap_session_info(name, number);
+	bool killed = info && !cJSON_HasObjectItem(info, LEAP_CONTROL_KEY);
+
+	cJSON_Delete(info);
+	return killed && find_replaced(name, number, count) - 1 <= whole_rounds;
+}
+
 static int verify(const char *name)
 {
 	size_t count = leap_session_count(name);
+	uint32_t whole_rounds = count > 1 ? count_whole_rounds(name) : 0;
 	struct stat file;
 	int worst = 0;
 
 	if (!stat(name, &file) && S_ISREG(file.st_mode))
-		return verify_capture(name, name);
+		return verify_capture(name, name, false);
 	for (size_t number = 1; number <= count; number++) {
 		struct leap_path folder = leap_session_folder(name, number);
 		int status = 0;
@@ -302,7 +342,9 @@ static int verify(const char *name)
 				   "session has its rounds\n",
 				   folder.text);
 		else
-			status = verify_session(folder.text);
+			status = verify_session(
+				folder.text,
+				is_made_up(name, number, count, whole_rounds));
 		worst = MAX(status, worst);
 		fflush(stdout);
 	}

@@ -4,36 +4,7 @@
 # shellcheck disable=SC2016,SC2154 # the commands expand their own variables; bats sets $stderr
 
 load common
-
-SIM=(-d 'sim,rails=1' -r 1000)
-# The parent of a command is its guardian, whose parent is leap.
-LEAP_PID='$(cut -d " " -f 4 /proc/$PPID/stat)'
-NOTE='echo "$LEAP_ITERATION {x}" >>log'
-
-# stop SIGNAL ROUND: a command that sends leap the signal once, in that round, and waits to be ended.
-stop() {
-	echo "if [ \$LEAP_ITERATION = $2 ] && mkdir stopped-$2 2>/dev/null; then kill -$1 $LEAP_PID; sleep 60; fi"
-}
-
-# kill_when_stored ROUND: a hook that kills leap once, before that round, when the
-# earlier rounds lie within the capture.
-kill_when_stored() {
-	echo "if [ \$LEAP_ITERATION = $1 ] && mkdir stopped-$1 2>/dev/null; then
-		until leap report run --format tsv >now 2>/dev/null && ! grep -q '@command.*outside' now; do sleep 0.1; done
-		kill -KILL $LEAP_PID; sleep 60; fi"
-}
-
-# has_rounds RUN N COMMAND...: each command has the iterations 1 to N once, and all of them count.
-has_rounds() {
-	local regions summary command
-	regions=$(leap report "$1" --format tsv 2>/dev/null | awk 'NR == 1 || !/warmup/')
-	summary=$(leap report "$1" --summary --format tsv 2>/dev/null)
-	for command in "${@:3}"; do
-		[ "$(cells iteration tag=@command "command=$command" <<<"$regions" | xargs)" = "$(seq "$2" | xargs)" ]
-		[ "$(cells n tag=@command "command=$command" <<<"$summary")" = "$2" ]
-	done
-	[[ $(cells flags tag=@command <<<"$regions") != *@(failed|outside|unclosed)* ]]
-}
+load resume
 
 edit_info() {
 	jq "$2" "$1/run.json" >edited.json
@@ -87,58 +58,6 @@ edit_info() {
 	run -143 leap bench --resume run --runs 7
 	leap bench --resume run
 	has_rounds run 7 a b
-}
-
-# resume_damaged INDEX ROUND: after that one of $damages, a copy of ../run goes on at that round.
-resume_damaged() {
-	cp -r ../run copy
-	(cd copy && eval "${damages[$1]}")
-	leap bench --resume copy >said 2>&1
-	grep -q "at round $2 of 5" said
-	has_rounds copy 5 a b
-	[ "$(leap report copy --format tsv | cells metric_round tag=@command command=b | xargs)" = "1 2 3 4 5" ]
-	leap compare copy >>said 2>&1
-	leap verify copy >verified || [ $? = 1 ]
-}
-
-# bats test_tags=slow
-@test "a killed study keeps its facts, and survives the files that a power cut leaves" {
-	run -137 leap bench "${SIM[@]}" -o run --runs 5 --scan 'x=a,b' --name '{x}' \
-		--metric 'round=echo $LEAP_ITERATION' --prepare "$(kill_when_stored 4)" true
-	flock run/Energy_Caliper_Control_File true
-	[ "$(leap report run --format tsv | cells metric_round tag=@command command=a | xargs)" = "1 2 3" ]
-	# The record after the header is the second to have a marker.
-	header_bytes=$(($(LC_ALL=C grep -abo leaprec run/capture.leap | sed -n '2s/:.*//p') - 1))
-	control=Energy_Caliper_Control_File
-	damages=(
-		true
-		'truncate -s -9 journal.jsonl; truncate -s +4096 journal.jsonl'
-		"truncate -s -3 $control"
-		"sed -i '4,\$d' $control; truncate -s +4096 $control"
-		"rm journal.jsonl; truncate -s -30 $control"
-		'truncate -s 100 capture.leap'
-		"truncate -s $header_bytes capture.leap"
-		"rm capture.leap journal.jsonl $control"
-	)
-	together resume_damaged '0 4' '1 3' '2 3' '3 2' '4 1' '5 1' '6 1' '7 1'
-	grep 'copy: ended before it had a capture' tmp.*/verified
-	sed -i '3s/{/x/' run/journal.jsonl
-	run -0 leap report run
-	has "$output" "journal.jsonl:3: is damaged"
-}
-
-# bats test_tags=slow
-@test "a study that was killed after its last round is closed, and its cleanup runs" {
-	run -137 leap bench "${SIM[@]}" -o run --runs 3 --scan 'x=a,b' --name '{x}' \
-		--cleanup "LEAP_ITERATION=9; $(kill_when_stored 9); touch clean" "$NOTE; sleep 0.03"
-	rm log
-	run -0 leap bench --resume run
-	has "$output" "run is finished, with 3 rounds"
-	[ -e clean ]
-	[ ! -e log ]
-	has_rounds run 3 a b
-	echo '{"budgets": [{"tag": "@command", "max_s": 1e6}]}' >budget.json
-	leap check run --budget budget.json --allow-simulated
 }
 
 # bats test_tags=slow
@@ -289,46 +208,4 @@ resume_damaged() {
 	has "$output" "is finished"
 	leap bench --resume run --max-runs 13
 	has_rounds run 13 a b
-}
-
-# survive NUMBER SIGNAL:MILLISECONDS...: stops a study so long after each start, and then finishes it.
-# Whenever the signals arrive, the result must be the same.
-survive() {
-	local study=("${SIM[@]}" --seed "$1" --runs 6 --warmup 1 --idle 0.15 --scan 'x=a,b,c' --name '{x}'
-		--setup 'sleep 0.1' --cleanup 'sleep 0.4' --metric 'round=sleep 0.01; echo $LEAP_ITERATION' 'sleep 0.04')
-	local stop ms
-	for stop in "${@:2}"; do
-		ms=${stop#*:}
-		timeout -s "${stop%:*}" "$((ms / 1000)).$(printf %03d $((ms % 1000)))" \
-			leap bench --resume run "${study[@]}" >>said 2>&1 || true
-		# timeout kills itself too, and so does not wait for leap.
-		[ ! -e run ] || flock run true
-		find run \( -name capture.leap -o -name run.json \) -exec cksum {} + >>sums 2>/dev/null || true
-	done
-	if [ -e run ]; then
-		leap bench --resume run >>said 2>&1
-	else
-		leap bench --resume run "${study[@]}" >>said 2>&1
-	fi
-	has_rounds run 6 a b c
-	[ "$(awk 'NR == 1 || !/warmup/' run/regions.tsv | cells metric_round tag=@command | sort -n | uniq -c | xargs)" = \
-		"3 1 3 2 3 3 3 4 3 5 3 6" ]
-	[ "$(find run \( -name capture.leap -o -name run.json \) -exec cksum {} + | grep -cvxFf - sums)" = 0 ]
-	leap compare run >>said 2>&1
-	leap check run --budget ../budget.json --allow-simulated >>said 2>&1
-}
-
-# bats test_tags=slow
-@test "a study that is killed at any of 20 random moments has each iteration once" {
-	echo '{"budgets": [{"tag": "@command", "max_s": 1e6}]}' >budget.json
-	# An undisturbed study takes about 2.3 s. The first moments come before it has a capture.
-	mapfile -t cases < <(python3 -c '
-import os, random
-random.seed(int(os.environ.get("LEAP_RESUME_SEED", 17)))
-for n in range(20):
-    stops = [1 + int(2400 * ((n + random.random()) / 20) ** 1.3)] + [random.randint(1, 1500)] * (n % 3 == 1)
-    print(n, *(random.choice(["KILL", "KILL", "INT"]) + f":{ms}" for ms in stops))')
-	[ "${#cases[@]}" = 20 ]
-	together survive "${cases[@]:0:10}"
-	together survive "${cases[@]:10}"
 }
