@@ -133,6 +133,19 @@ static bool add_ancestors(cJSON *json, const char *commit, const char *nearest)
 	return ok;
 }
 
+bool leap_git_add_facts(cJSON *json, const char *commit, const char *nearest,
+			const char *count)
+{
+	return leap_json_add_number(json, "time",
+				    time_of(commit, "committer ")) &&
+	       leap_json_add_number(json, "author_time",
+				    time_of(commit, "author ")) &&
+	       leap_json_add_number(
+		       json, "count",
+		       leap_fact_number(leap_fact_trimmed(count))) &&
+	       add_ancestors(json, commit, nearest);
+}
+
 static bool add_commit(cJSON *label, struct leap_git_head head)
 {
 	enum {
@@ -153,22 +166,15 @@ static bool add_commit(cJSON *label, struct leap_git_head head)
 	};
 	cJSON *json = cJSON_AddObjectToObject(label, "commit");
 	bool ok = leap_json_add_text(json, "id", id);
-	const char *text;
 	bool counted;
 
 	run_offline(git, LEAP_COUNT(git));
-	text = output_of(&git[TEXT]);
 	counted = git[NEAREST].succeeded &&
 		  !strcmp(output_of(&git[SHALLOW]), "false\n");
 	ok &= leap_fact_add_state(json, "dirty", head.dirty);
-	ok &= leap_json_add_number(json, "time", time_of(text, "committer "));
-	ok &= leap_json_add_number(json, "author_time",
-				   time_of(text, "author "));
-	ok &= leap_json_add_number(
-		json, "count",
-		leap_fact_number(leap_fact_trimmed(
-			counted ? output_of(&git[COUNT]) : "")));
-	return ok && add_ancestors(json, text, output_of(&git[NEAREST]));
+	return ok && leap_git_add_facts(json, output_of(&git[TEXT]),
+					output_of(&git[NEAREST]),
+					counted ? output_of(&git[COUNT]) : "");
 }
 
 /* Returns the commit that the run stands at, given the user's label. */

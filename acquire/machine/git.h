@@ -18,6 +18,14 @@ struct leap_git_head {
 struct leap_git_head leap_git_head(void);
 
 /*
+ * Adds a commit's times, count and ancestors to `json`, from what git printed
+ * for `cat-file commit`, `rev-list` and `rev-list --count`. Any of those may be
+ * empty or cut short. Returns false without memory.
+ */
+bool leap_git_add_facts(cJSON *json, const char *commit, const char *nearest,
+			const char *count);
+
+/*
  * Sets `*label` to an object with the keys of run.json that label a run, which
  * is empty if there is no label. `text` is the user's label, "" for none, or
  * NULL for the commit. `machine` is leap_machine_describe()'s result, or NULL.

@@ -67,6 +67,7 @@ void fuzz_control(const struct fuzz_input *input);
 void fuzz_design(const struct fuzz_input *input);
 void fuzz_eembc(const struct fuzz_input *input);
 void fuzz_ftdi(const struct fuzz_input *input);
+void fuzz_git(const struct fuzz_input *input);
 void fuzz_iio(const struct fuzz_input *input);
 void fuzz_info(const struct fuzz_input *input);
 void fuzz_jls(const struct fuzz_input *input);

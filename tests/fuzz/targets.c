@@ -20,6 +20,7 @@ static const struct target {
 	{ "design", fuzz_design },
 	{ "eembc", fuzz_eembc },
 	{ "ftdi", fuzz_ftdi },
+	{ "git", fuzz_git },
 	{ "iio", fuzz_iio },
 	{ "info", fuzz_info },
 	{ "jls", fuzz_jls },
