@@ -39,8 +39,7 @@ void leap_judge_absolute(struct leap_finding *finding,
 	/* However well the iterations agree, the error bound remains. */
 	double bound = err + stats.order.drift;
 	double margin = fabs(stats.mean - finding->limit->most) - bound;
-	double half =
-		hypot(leap_bounded_half(error, stats.order.df, bound), idle);
+	double half = leap_values_half(values, &stats, bound);
 
 	finding->n = values->n;
 	finding->value = stats.mean;

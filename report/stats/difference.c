@@ -9,6 +9,7 @@
 
 /* A standard error below this share of the mean is rounding, not noise. */
 #define ROUNDING 1e-10
+#define FEWEST_JOINED_DF 3
 #define HALVINGS 40
 #define MOST_DOUBLINGS 60
 
@@ -55,25 +56,39 @@ double leap_means_lasting_half(const struct leap_means *m, double r)
 	return variance > 0 ? leap_t95(m->lasting.df) * sqrt(variance) : 0;
 }
 
-/* A standard error, with its degrees of freedom. */
-struct noise {
-	double error;
-	double df;
-};
+/*
+ * With few degrees of freedom, a scatter is often far too small by chance.
+ * Satterthwaite would then give the sum the other error's many, and only 88 %
+ * of intervals would hold the truth. So their half-widths add in quadrature.
+ */
+struct leap_noise leap_noise_join(struct leap_noise scatter,
+				  struct leap_noise lasting)
+{
+	if (lasting.error == 0)
+		return scatter;
+	if (scatter.df < FEWEST_JOINED_DF)
+		return (struct leap_noise){ hypot(scatter.error,
+						  lasting.error *
+							  leap_t95(lasting.df) /
+							  leap_t95(scatter.df)),
+					    scatter.df };
+	return (struct leap_noise){ hypot(scatter.error, lasting.error),
+				    df_of_sum(pow(scatter.error, 2), scatter.df,
+					      pow(lasting.error, 2),
+					      lasting.df) };
+}
 
 /* Returns the scatter's standard error together with a lasting variance. */
-static struct noise join(const struct leap_means *m, double error,
-			 double lasting)
+static struct leap_noise join(const struct leap_means *m, double error,
+			      double lasting)
 {
-	if (lasting == 0)
-		return (struct noise){ error, m->df };
-	return (struct noise){ sqrt(error * error + lasting),
-			       df_of_sum(error * error, m->df, lasting,
-					 m->lasting.df) };
+	return leap_noise_join(
+		(struct leap_noise){ error, m->df },
+		(struct leap_noise){ sqrt(lasting), m->lasting.df });
 }
 
 /* Returns all the random error of b - r a. */
-static struct noise noise_at(const struct leap_means *m, double r)
+static struct leap_noise noise_at(const struct leap_means *m, double r)
 {
 	return join(m, leap_means_error(m, r),
 		    lasting_variance(&m->lasting, r));
@@ -83,7 +98,7 @@ static struct noise noise_at(const struct leap_means *m, double r)
 static bool accepts(const struct leap_means *m, double t95, double r)
 {
 	double distance = fabs(m->b - r * m->a);
-	struct noise noise = noise_at(m, r);
+	struct leap_noise noise = noise_at(m, r);
 	double bound = leap_means_bound(m, r);
 	double half = t95 * noise.error;
 
@@ -130,8 +145,8 @@ void leap_difference_allow(struct leap_difference *difference, double err_a,
 			   double err_b)
 {
 	struct leap_means *m = &difference->means;
-	struct noise of_a = join(m, sqrt(m->var_a), m->lasting.var_a);
-	struct noise apart = noise_at(m, 1);
+	struct leap_noise of_a = join(m, sqrt(m->var_a), m->lasting.var_a);
+	struct leap_noise apart = noise_at(m, 1);
 	double t95 = leap_t95(m->df);
 
 	m->err_a = err_a;

@@ -19,6 +19,16 @@ struct leap_lasting {
 	double df;
 };
 
+/* A standard error, with its degrees of freedom. */
+struct leap_noise {
+	double error;
+	double df;
+};
+
+/* Returns the sum of a mean's scatter and an independent, lasting error. */
+struct leap_noise leap_noise_join(struct leap_noise scatter,
+				  struct leap_noise lasting);
+
 /* Two means, and how uncertain they are. Variances allow for correlation. */
 struct leap_means {
 	double a;

@@ -146,22 +146,6 @@ struct leap_stats leap_values_stats(const struct leap_values *values)
 	return leap_stats_within(values->at, values->n, values->df);
 }
 
-struct leap_estimate leap_values_estimate(const struct leap_values *values)
-{
-	struct leap_stats stats = leap_values_stats(values);
-
-	/*
-	 * A session's units all have the same baseline subtracted, so more of
-	 * them do not shrink its uncertainty.
-	 */
-	return (struct leap_estimate){
-		values->n, stats.mean,
-		hypot(stats.ci_half, leap_values_idle_half(values)),
-		isnan(stats.mean) ? NAN : values->err / values->weight,
-		stats.order.correlated
-	};
-}
-
 /*
  * Noise errs anew in each repetition, so the interval already covers it. Small
  * steps that repeat exactly look the same within a caliper, but then the values
@@ -201,14 +185,54 @@ static double add_idle(const struct leap_values *values, double *variance)
 	return squares;
 }
 
-double leap_values_idle_half(const struct leap_values *values)
+static struct leap_noise idle_noise(const struct leap_values *values)
 {
 	double variance = 0;
 	double squares = add_idle(values, &variance);
 
-	return squares > 0 ? leap_t95(variance * variance / squares) *
-				     sqrt(variance) :
-			     variance;
+	return (struct leap_noise){ sqrt(variance),
+				    variance * variance / squares };
+}
+
+double leap_values_idle_half(const struct leap_values *values)
+{
+	struct leap_noise idle = idle_noise(values);
+
+	return idle.error > 0 ? leap_t95(idle.df) * idle.error : idle.error;
+}
+
+/*
+ * A session's units all have the same baseline subtracted, so more of them do
+ * not shrink its uncertainty. Adding the half-widths in quadrature errs a
+ * little wide, but the intervals of net energy were released that way.
+ */
+double leap_values_half(const struct leap_values *values,
+			const struct leap_stats *stats, double bound)
+{
+	struct leap_noise noise = { leap_standard_error(stats),
+				    stats->order.df };
+
+	if (values->formula.per != LEAP_PER_WORK || !(noise.error > 0))
+		return hypot(leap_bounded_half(noise.error, noise.df, bound),
+			     leap_values_idle_half(values));
+	noise = leap_noise_join(noise, idle_noise(values));
+	return isnan(noise.error) ?
+		       NAN :
+		       leap_bounded_half(noise.error, noise.df, bound);
+}
+
+struct leap_estimate leap_values_estimate(const struct leap_values *values)
+{
+	struct leap_stats stats = leap_values_stats(values);
+
+	return (struct leap_estimate){
+		values->n, stats.mean,
+		isnan(stats.ci_half) ?
+			NAN :
+			leap_values_half(values, &stats, stats.order.drift),
+		isnan(stats.mean) ? NAN : values->err / values->weight,
+		stats.order.correlated
+	};
 }
 
 struct leap_lasting leap_values_idle(const struct leap_values *a,

@@ -102,6 +102,13 @@ void leap_values_free(struct leap_values *values);
 /* Returns the statistics of the values' scatter alone. */
 struct leap_stats leap_values_stats(const struct leap_values *values);
 
+/*
+ * Returns half the mean's 95 % interval, with the baseline's uncertainty, if
+ * the mean may also be off by `bound`. `stats` is from leap_values_stats().
+ */
+double leap_values_half(const struct leap_values *values,
+			const struct leap_stats *stats, double bound);
+
 /* Returns the estimate, whose interval includes the baseline's uncertainty. */
 struct leap_estimate leap_values_estimate(const struct leap_values *values);
 

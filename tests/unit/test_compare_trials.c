@@ -15,8 +15,6 @@
 #define MOST_ROUNDS 30
 #define MOST_SESSIONS 3
 #define MOST_BASELINES 10
-/* The summary adds the baseline's interval in quadrature, which errs wide. */
-#define MOST_FOR_MEAN_PCT 98
 #define NOISE 0.03
 #define IDLE_W 2.0
 /* The noise of each batch of a baseline. */
@@ -38,7 +36,7 @@ struct design {
 	unsigned int steps;
 	/* Each operation has the noise, so it averages out in a large batch. */
 	bool averages;
-	bool restless; /* the baseline matters more than the scatter */
+	float idle_noise_w; /* of each batch of a baseline; 0 for the usual */
 	float lacking; /* the chance that a round lacks a command */
 };
 
@@ -90,10 +88,11 @@ static void draw_sessions(const struct design *design, bool net,
 			(struct session){ .level = draw(1, spread),
 					  .idle_w = draw(IDLE_W, spread) };
 		if (net)
-			sessions[i].measured = measure_idle(
-				sessions[i].idle_w, design->restless ?
-							    RESTLESS_NOISE_W :
-							    IDLE_NOISE_W);
+			sessions[i].measured =
+				measure_idle(sessions[i].idle_w,
+					     design->idle_noise_w > 0 ?
+						     design->idle_noise_w :
+						     IDLE_NOISE_W);
 	}
 }
 
@@ -257,7 +256,7 @@ static void test_equal_batches(void **state)
 	design.by = LEAP_TWO_RUNS;
 	expect(ratio_covers, design, LEAP_OF_ENERGY, 97);
 	design.name = "equal, one mean";
-	expect(mean_covers, design, LEAP_OF_POWER, MOST_FOR_MEAN_PCT);
+	expect(mean_covers, design, LEAP_OF_POWER, 97);
 }
 
 static void test_pooled_sessions(void **state)
@@ -271,12 +270,21 @@ static void test_pooled_sessions(void **state)
 static void test_a_shared_baseline_partly_cancels(void **state)
 {
 	struct design design = { "restless idle", LEAP_TWO_COMMANDS, 15, 1,
-				 .restless = true };
+				 .idle_noise_w = RESTLESS_NOISE_W };
 
 	expect(ratio_covers, design, LEAP_OF_NET_PER_WORK, 97);
 	design.name = "restless idle, three sessions";
 	design.sessions = 3;
 	expect(ratio_covers, design, LEAP_OF_NET_PER_WORK, 97);
+}
+
+/* Satterthwaite's degrees of freedom would cover in under 90 % here. */
+static void test_a_baseline_does_not_make_up_for_two_rounds(void **state)
+{
+	expect(ratio_covers,
+	       (struct design){ "two rounds", LEAP_TWO_COMMANDS, 2, 1,
+				.idle_noise_w = 1 },
+	       LEAP_OF_NET_PER_WORK, 97);
 }
 
 static void test_batches_that_differ_a_thousandfold(void **state)
@@ -294,10 +302,13 @@ static void test_batches_that_differ_a_thousandfold(void **state)
 	expect(mean_covers,
 	       (struct design){ "30 growing, one mean", LEAP_TWO_TAGS, 30, 1,
 				29 },
-	       LEAP_OF_POWER, MOST_FOR_MEAN_PCT);
+	       LEAP_OF_POWER, 97);
 }
 
-/* One batch says little of its own noise, so the interval errs wide. */
+/*
+ * One batch says little of its own noise. Like Welch's test of two values on
+ * each side, the interval then errs wide, and misses the aim of 97 % at most.
+ */
 static void test_one_batch_that_outweighs_the_rest(void **state)
 {
 	struct design design = { "1, 10, 100, 1000", LEAP_TWO_TAGS, 4, 1, 3 };
@@ -305,6 +316,10 @@ static void test_one_batch_that_outweighs_the_rest(void **state)
 	expect(ratio_covers, design, LEAP_OF_POWER, 100);
 	design.name = "1, 10, 100, 1000, one mean";
 	expect(mean_covers, design, LEAP_OF_POWER, 100);
+	design.name = "1, 10, 100, 1000, paired";
+	design.by = LEAP_TWO_COMMANDS;
+	expect(ratio_covers, design, LEAP_OF_POWER, 100);
+	design.by = LEAP_TWO_TAGS;
 	design.name = "1, 10, 100, 1000, noise averages";
 	design.averages = true;
 	expect(ratio_covers, design, LEAP_OF_POWER, 100);
@@ -359,6 +374,7 @@ int main(void)
 		SEEDED(test_equal_batches),
 		SEEDED(test_pooled_sessions),
 		SEEDED(test_a_shared_baseline_partly_cancels),
+		SEEDED(test_a_baseline_does_not_make_up_for_two_rounds),
 		SEEDED(test_batches_that_differ_a_thousandfold),
 		SEEDED(test_one_batch_that_outweighs_the_rest),
 		SEEDED(test_several_baselines),
