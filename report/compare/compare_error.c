@@ -234,9 +234,13 @@ struct leap_ratio_error leap_ratio_error(const struct leap_ratio_side *a,
 					  without_gain(b, of) + left, false };
 }
 
+/*
+ * The errors are scaled to the row's mean unit. The values can be of smaller
+ * batches than that, if the largest has no partner in its round.
+ */
 static struct leap_ratio_side side_of(struct leap_sourced side)
 {
-	double n = (double)side.values->n;
+	double n = in_unit(side.row, side.values->weight, side.values->formula);
 
 	return (struct leap_ratio_side){ side.run, side.row,
 					 leap_values_lasting_err(side.values) /

@@ -128,8 +128,10 @@ compare_each() {
 		source("manual.R")
 		row <- subset(read.delim("summary.tsv"), tag == "slow" & rail == "X")
 		x <- subset(read.delim("a.tsv"), tag == "slow" & rail == "X")
-		ends <- function(of) with(side(x, of), mean(z) + c(-1, 1) *
-			sqrt(qt(0.975, df)^2 * var(z) / length(z) + qt(0.975, 9)^2 * sum(idle^2)))
+		ends <- function(of) with(side(x, of), {
+			stopifnot(df < 3)
+			mean(z) + c(-1, 1) * sqrt(qt(0.975, df)^2 * var(z) / length(z) + qt(0.975, 9)^2 * sum(idle^2))
+		})
 		found <- with(row, c(per_work_ci_low_j, per_work_ci_high_j, net_per_work_ci_low_j,
 			net_per_work_ci_high_j, j_per_work, net_j_per_work, per_work_err_j))
 		wanted <- c(ends("per-work"), ends("net-per-work"),
@@ -154,6 +156,20 @@ compare_each() {
 	# Without their long batches, the short ones are all that there is.
 	sed -i '/work=[0-9]\{5\}/d' run/$CONTROL
 	[ "$(leap compare run --tags fast,slow --of per-work --rail X --format tsv | cells reason)" = short ]
+}
+
+@test "a large batch without a partner does not shrink the error of the pairs" {
+	trace run
+	for command in a:1.1 b:2.1; do
+		batches job "${command#*:}" 1e-3 100 101 102 |
+			awk -v name="${command%:*}" '{ print $0 ", iteration=" NR ", command=" name }'
+	done >>run/$CONTROL
+	compare_each 'per-work power' run --rail X
+	cells value_err_a <result.tsv >alone
+	echo ', job, 3s, 8s, work=5000, iteration=4, command=a' >>run/$CONTROL
+	compare_each 'per-work power' run --rail X
+	holds "$(head -1 alone) > 0"
+	[ "$(cells value_err_a <result.tsv)" = "$(cat alone)" ]
 }
 
 # says KIND PCT PATTERN: the sentence about "new" has that percentage.
