@@ -363,22 +363,41 @@ static void compose(struct methods *m)
 	SAY(m, "The analysis is by leap " LEAP_VERSION ".");
 }
 
+/*
+ * Fills `kept`, and returns its count, which is at least 1. A session that only
+ * closes a study has nothing but its @capture, and is no part of the methods.
+ */
+static size_t keep_sessions(const struct leap_results *results,
+			    struct leap_session *kept)
+{
+	const struct leap_report *report = results->report;
+	size_t count = 0;
+
+	kept[0] = (struct leap_session){ .report = report,
+					 .info = results->info };
+	for (size_t i = 0; i < report->session_count; i++) {
+		const struct leap_report *own = report->sessions[i].report;
+
+		if (own->region_count > 1 || !own->study.commands.count)
+			kept[count++] = report->sessions[i];
+	}
+	return count ? count : 1;
+}
+
 int leap_methods_write(FILE *out, const struct leap_results *results,
 		       size_t rail, enum leap_paper_format format,
 		       struct leap_diag *diag)
 {
-	const struct leap_report *report = results->report;
-	const struct leap_session only = { .report = report,
-					   .info = results->info };
-	struct methods m = {
-		.results = results,
-		.rail = rail,
-		.sessions = report->session_count ? report->sessions : &only,
-		.session_count =
-			report->session_count ? report->session_count : 1,
-	};
+	struct leap_session *sessions =
+		calloc(results->report->session_count + 1, sizeof(*sessions));
+	struct methods m = { .results = results,
+			     .rail = rail,
+			     .sessions = sessions };
 	bool failed;
 
+	if (!sessions)
+		return leap_fail_memory(diag);
+	m.session_count = keep_sessions(results, sessions);
 	compose(&m);
 	failed = m.text.failed;
 	for (size_t i = 0; i < m.text.notes.count && !failed; i++) {
@@ -386,5 +405,6 @@ int leap_methods_write(FILE *out, const struct leap_results *results,
 		fputc(i + 1 < m.text.notes.count ? ' ' : '\n', out);
 	}
 	leap_paper_free(&m.text);
+	free(sessions);
 	return failed ? leap_fail_memory(diag) : 0;
 }

@@ -56,6 +56,7 @@ resume_damaged() {
 	leap check run --budget budget.json --allow-simulated
 	# The closing session has no baseline, and needs none.
 	run -0 leap compare run --of net
+	[[ $(leap report run --methods) != *sessions* ]]
 }
 
 @test "a killed session leaves no earlier tables, and once resumed is not taken for damage" {
