@@ -11,6 +11,7 @@ static const char *const flag_names[] = {
 	"coarse-sync",	"failed",   "warmup",  "suspect",    "part-time",
 	"paused",	"off-rate", "overlap", "correlated", "unresolved",
 	"non-additive", "unnamed",  "exited",  "below-idle", "aperiodic",
+	"timed-out",
 };
 
 struct leap_flag_names leap_flag_names(unsigned int flags, char separator)

@@ -30,7 +30,9 @@ enum leap_flag {
 	LEAP_FLAG_EXITED = 1 << 17,
 	LEAP_FLAG_BELOW_IDLE = 1 << 18,
 	LEAP_FLAG_APERIODIC = 1 << 19, /* of a battery's life */
-	LEAP_LAST_FLAG = LEAP_FLAG_APERIODIC
+	/* A tag's statistics lack its command's slowest iterations. */
+	LEAP_FLAG_TIMED_OUT = 1 << 20,
+	LEAP_LAST_FLAG = LEAP_FLAG_TIMED_OUT
 };
 
 /* Text that is returned by value, so that it can be an argument. */
@@ -57,7 +59,7 @@ struct leap_hint leap_flag_hint(const char *name);
 #define LEAP_FLAGS_OF_TAGS                                                 \
 	(LEAP_FLAG_OVERLAP | LEAP_FLAG_CORRELATED | LEAP_FLAG_UNRESOLVED | \
 	 LEAP_FLAG_NON_ADDITIVE | LEAP_FLAG_UNNAMED | LEAP_FLAG_EXITED |   \
-	 LEAP_FLAG_BELOW_IDLE | LEAP_FLAG_APERIODIC)
+	 LEAP_FLAG_BELOW_IDLE | LEAP_FLAG_APERIODIC | LEAP_FLAG_TIMED_OUT)
 
 /* A reading with any of these flags is left out of the statistics. */
 #define LEAP_FLAGS_LEFT_OUT                                        \

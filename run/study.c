@@ -83,6 +83,10 @@ static int add_iteration(struct leap_study *study, const cJSON *entry,
 	if (!(iteration >= 0 && iteration < WARMUP_BIT) ||
 	    (command && place == study->commands.count))
 		return 0;
+	if (!warmup &&
+	    cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(entry, "timed_out")))
+		ret = leap_hash_put(&study->timeouts, place,
+				    leap_hash_get(&study->timeouts, place) + 1);
 	for (size_t i = 0; i < LEAP_FIXED_FACTS && !ret; i++)
 		ret = LEAP_PUSH(
 			study->facts,
@@ -150,6 +154,7 @@ void leap_study_free(struct leap_study *study)
 	free(study->facts.at);
 	leap_pool_free(study->labels);
 	leap_hash_free(&study->rows);
+	leap_hash_free(&study->timeouts);
 	*study = (struct leap_study){ 0 };
 }
 
@@ -185,4 +190,18 @@ const double *leap_study_facts(const struct leap_study *study,
 		return NULL;
 	return study->facts.at +
 	       (row - 1) * (LEAP_FIXED_FACTS + study->metrics.count);
+}
+
+uint32_t leap_study_timeouts(const struct leap_study *study,
+			     const char *command)
+{
+	size_t place;
+
+	/* A shortcut: this is asked of every caliper of every run. */
+	if (!study->timeouts.count)
+		return 0;
+	place = leap_study_place(study, command);
+	if (command && place == study->commands.count)
+		return 0;
+	return leap_hash_get(&study->timeouts, place);
 }

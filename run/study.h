@@ -43,6 +43,7 @@ struct leap_study {
 	LEAP_ARRAY(const cJSON *) values; /* each command's parameters */
 	LEAP_ARRAY(double) facts; /* a row for each iteration */
 	struct leap_hash_map rows; /* from command and iteration to row + 1 */
+	struct leap_hash_map timeouts; /* from a command's place to a count */
 };
 
 /*
@@ -76,5 +77,9 @@ const char *leap_study_parameter(const struct leap_study *study,
 const double *leap_study_facts(const struct leap_study *study,
 			       const char *command, uint32_t iteration,
 			       uint32_t warmup);
+
+/* Returns how many iterations of `command` timed out, warm-ups aside. */
+uint32_t leap_study_timeouts(const struct leap_study *study,
+			     const char *command);
 
 #endif

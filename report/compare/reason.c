@@ -12,6 +12,9 @@ const struct leap_reason_text leap_reasons[LEAP_REASON_COUNT] = {
 		"and mend any that fail" },
 	[LEAP_REASON_ONE_VALUE] = { "one-value",
 		"one value says nothing of the noise; repeat with --runs" },
+	[LEAP_REASON_TIMED_OUT] = { "timed-out",
+		"some iterations timed out, so a mean lacks its slowest ones; "
+		"raise --timeout, and measure again" },
 	[LEAP_REASON_OVERLAP] = { "overlap",
 		"calipers overlap, so the same energy counts in several; put "
 		"one caliper around them all" },
@@ -60,6 +63,8 @@ const struct leap_reason_text leap_reasons[LEAP_REASON_COUNT] = {
 
 enum leap_reason leap_reason_of_flags(unsigned int flags)
 {
+	if (flags & LEAP_FLAG_TIMED_OUT)
+		return LEAP_REASON_TIMED_OUT;
 	if (flags & LEAP_FLAG_OVERLAP)
 		return LEAP_REASON_OVERLAP;
 	if (flags & LEAP_FLAG_PAUSED)
@@ -72,6 +77,7 @@ enum leap_reason leap_reason_of_flags(unsigned int flags)
 
 bool leap_reason_voids_interval(enum leap_reason reason)
 {
-	return reason == LEAP_REASON_OVERLAP || reason == LEAP_REASON_PAUSED ||
+	return reason == LEAP_REASON_TIMED_OUT ||
+	       reason == LEAP_REASON_OVERLAP || reason == LEAP_REASON_PAUSED ||
 	       reason == LEAP_REASON_PART_TIME || reason == LEAP_REASON_CLIPPED;
 }

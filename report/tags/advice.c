@@ -223,6 +223,28 @@ static void advise_on_short(const struct leap_report *report,
 	}
 }
 
+static void warn_of_timeouts(const struct leap_report *report,
+			     const struct leap_summary *summary, size_t rail,
+			     struct leap_diag *diag)
+{
+	for (size_t i = 0; i < summary->rows.count; i++) {
+		const struct leap_summary_row *row = &summary->rows.at[i];
+
+		if (row->rail != rail || !(row->flags & LEAP_FLAG_TIMED_OUT))
+			continue;
+		leap_warn(
+			diag,
+			"%.100s%s%.100s in %.100s: %u of its iterations timed "
+			"out, so this mean lacks the slowest, as does any "
+			"other that is flagged timed-out; raise --timeout, "
+			"and measure again",
+			row->tag, LEAP_OPTIONAL(" of ", row->command),
+			report->run_name,
+			leap_study_timeouts(&report->study, row->command));
+		return;
+	}
+}
+
 void leap_advise(const struct leap_report *report,
 		 const struct leap_summary *summary, size_t rail,
 		 struct leap_diag *diag)
@@ -253,4 +275,5 @@ void leap_advise(const struct leap_report *report,
 			examine(name, summary, row, diag);
 	}
 	advise_on_short(report, summary, rail, diag);
+	warn_of_timeouts(report, summary, rail, diag);
 }

@@ -86,6 +86,7 @@ bool leap_units_next(struct leap_units *walk, size_t rail, size_t count,
 	uint32_t iteration;
 	bool summed;
 	bool stray;
+	unsigned int flags;
 
 	if (!rest->count)
 		return false;
@@ -95,9 +96,15 @@ bool leap_units_next(struct leap_units *walk, size_t rail, size_t count,
 		walk->reached_s = -INFINITY;
 	stray = walk->by_iteration && !iteration &&
 		rest->members[rest->count - 1]->caliper->iteration;
+	flags = iteration && leap_study_timeouts(
+				     &walk->report->study,
+				     rest->members[0]->caliper->command) ?
+			LEAP_FLAG_TIMED_OUT :
+			0;
 	for (size_t i = 0; i < count; i++)
 		units[i] = (struct leap_unit){
 			.iteration = iteration,
+			.flags = flags,
 			.begin_s = rest->members[0]->begin_axis_s
 		};
 	do {

@@ -16,7 +16,7 @@
 /* The flags that say something of a caliper's time, and not of its samples. */
 #define FLAGS_OF_TIME                                                 \
 	(LEAP_FLAGS_LEFT_OUT | LEAP_FLAG_OVERLAP | LEAP_FLAG_PAUSED | \
-	 LEAP_FLAG_OFF_RATE)
+	 LEAP_FLAG_OFF_RATE | LEAP_FLAG_TIMED_OUT)
 
 int leap_values_begin(struct leap_values *values, struct leap_formula formula,
 		      const struct leap_report *report, size_t room)

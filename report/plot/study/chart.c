@@ -42,6 +42,7 @@ static int estimate(const struct leap_chart *chart,
 				    (row->flags & UNBOUNDED_FLAGS ||
 				     leap_summary_too_slow(row));
 	}
+	point->unbounded |= (row->flags & LEAP_FLAG_TIMED_OUT) != 0;
 	if (!isfinite(point->at[LEAP_Y].value))
 		point->absence = LEAP_LACKS_Y;
 	else if (plan->kind == LEAP_CHART_SWEEP ?
