@@ -180,18 +180,29 @@ static int vet_repeat(const char *command, const struct cli_option *option,
 	return cli_fail();
 }
 
-/* Returns whether a word before any -- abbreviates `shortest` still further. */
-static bool is_undercut(int argc, char **argv, const char *shortest)
+/* Returns the next word that getopt_long() will take for an option, or "". */
+static const char *next_option(int argc, char **argv)
 {
-	for (int i = 1; shortest && i < argc && strcmp(argv[i], "--") != 0;
-	     i++) {
-		size_t length = strcspn(argv[i], "=");
+	for (int i = optind ? optind : 1; i < argc; i++)
+		if (argv[i][0] == '-' && argv[i][1])
+			return argv[i];
+	return "";
+}
 
-		if (length > strlen("--") && length < strlen(shortest) &&
-		    !strncmp(argv[i], shortest, length))
-			return true;
+/* Hides from getopt_long() each option that `word` abbreviates too far. */
+static void name_options(const struct cli_option *options, const char *word,
+			 struct option *longs)
+{
+	size_t length = strcspn(word, "=");
+
+	for (const struct cli_option *row = options; row->name;
+	     row++, longs++) {
+		bool undercut = row->shortest && length > strlen("--") &&
+				length < strlen(row->shortest) &&
+				!strncmp(word, row->shortest, length);
+
+		longs->name = undercut ? "" : row->name + strlen("--");
 	}
-	return false;
 }
 
 /* `given` has an empty place for each option's last value. */
@@ -203,25 +214,26 @@ static int parse(int argc, char **argv, const char *help,
 	char letters[2 * CLI_MOST_OPTIONS + 3];
 	char *end = stpcpy(letters, rules && rules->in_order ? "+:h" : ":h");
 	int count = 0;
-	int code;
 
 	for (const struct cli_option *row = options; row->name;
 	     row++, count++) {
 		longs[count] = (struct option){
-			.name = row->name + strlen("--"),
 			.has_arg = row->flag ? no_argument : required_argument,
 			.val = row->letter ? row->letter : FIRST_CODE + count,
 		};
-		if (is_undercut(argc, argv, row->shortest))
-			longs[count].name = "";
 		if (row->letter)
 			end += sprintf(end, "%c%s", row->letter,
 				       row->flag ? "" : ":");
 	}
 	longs[count] = (struct option){ .name = "help", .val = 'h' };
-	while ((code = getopt_long(argc, argv, letters, longs, NULL)) >= 0) {
+	for (;;) {
 		int at = 0;
+		int code;
 
+		name_options(options, next_option(argc, argv), longs);
+		code = getopt_long(argc, argv, letters, longs, NULL);
+		if (code < 0)
+			return CLI_PARSED;
 		if (code == 'h')
 			return fputs(help, stdout) < 0;
 		while (at < count && longs[at].val != code)
@@ -233,7 +245,6 @@ static int parse(int argc, char **argv, const char *help,
 		    take(argv[0], &options[at]))
 			return CLI_EXIT_UNUSABLE;
 	}
-	return CLI_PARSED;
 }
 
 int cli_parse(int argc, char **argv, const char *help,
