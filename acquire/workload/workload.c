@@ -10,6 +10,7 @@
 /* Below the kernel's interrupt threads at 50, which the disk and USB need. */
 #define REAL_TIME_PRIORITY 40
 #define TIMED_OUT_STATUS 124
+#define MOST_LEFTOVER_WARNINGS 20
 
 int leap_workload_open(struct leap_workload *workload,
 		       const sigset_t *signal_mask, struct leap_inbox *inbox,
@@ -89,6 +90,25 @@ bool leap_workload_take_pause(const struct leap_workload *workload,
 	       recv(workload->fd, pause, sizeof(*pause), 0) > 0;
 }
 
+static void warn_of_leftovers(struct leap_workload *workload,
+			      const struct leap_outcome *outcome,
+			      struct leap_diag *diag)
+{
+	if (++workload->untidy_turns > MOST_LEFTOVER_WARNINGS) {
+		if (workload->untidy_turns == MOST_LEFTOVER_WARNINGS + 1)
+			leap_warn(diag, "the workload left processes again; "
+					"from now on that gets no warning");
+		return;
+	}
+	if (outcome->children_survived)
+		leap_warn(diag, "the workload left processes that leap may not "
+				"end; end them before the next run");
+	else
+		leap_warn(diag, "the workload left processes running, which "
+				"were ended; have it wait for them if they are "
+				"to be measured");
+}
+
 int leap_workload_wait(struct leap_workload *workload,
 		       struct leap_outcome *outcome, struct leap_diag *diag)
 {
@@ -107,13 +127,8 @@ int leap_workload_wait(struct leap_workload *workload,
 	if (outcome->exec_error || !workload->inbox)
 		return 0;
 	killed = WIFSIGNALED(outcome->wait_status) || outcome->timed_out;
-	if (outcome->children_survived)
-		leap_warn(diag, "the workload left processes that leap may not "
-				"end; end them before the next run");
-	else if (outcome->left_children && !killed)
-		leap_warn(diag, "the workload left processes running, which "
-				"were ended; have it wait for them if they are "
-				"to be measured");
+	if (outcome->children_survived || (outcome->left_children && !killed))
+		warn_of_leftovers(workload, outcome, diag);
 	give(workload, (struct leap_order){ .kind = LEAP_ORDER_FORGET });
 	line = leap_outcome_caliper(outcome);
 	if (workload->interrupted && !outcome->cut_off)

@@ -62,6 +62,7 @@ struct leap_workload {
 	int priority; /* the commands' under SCHED_FIFO; 0 for ordinary */
 	/* Set it to flag the current turn `failed`, whatever its status. */
 	bool interrupted;
+	size_t untidy_turns; /* those so far that left processes running */
 	pid_t guardian;
 	int fd; /* readable once the command has ended, or after a pause */
 };

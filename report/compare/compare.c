@@ -17,6 +17,39 @@ struct names {
 	size_t capacity;
 };
 
+/* Each command of a study may have omissions, so only the first are told. */
+#define MOST_OMISSIONS 20
+
+struct omissions {
+	struct leap_diag diag;
+	struct leap_diag *outer;
+};
+
+static void pass_on_omission(void *context, const char *message)
+{
+	struct omissions *omissions = context;
+
+	if (omissions->diag.warning_count <= MOST_OMISSIONS)
+		leap_warn(omissions->outer, "%s", message);
+	else if (omissions->diag.warning_count == MOST_OMISSIONS + 1)
+		leap_warn(omissions->outer,
+			  "more is left out of the comparison, with no further "
+			  "warning; `leap report RUN --summary` shows what "
+			  "each command has");
+}
+
+/* Returns the diag that takes the warnings of what a comparison leaves out. */
+static struct leap_diag *begin_omissions(struct omissions *omissions,
+					 struct leap_diag *outer)
+{
+	*omissions = (struct omissions){
+		.diag = { .on_warning = pass_on_omission,
+			  .context = omissions },
+		.outer = outer,
+	};
+	return &omissions->diag;
+}
+
 static int by_command_and_tag(const void *left, const void *right)
 {
 	const struct leap_summary_row *a = left;
@@ -218,6 +251,8 @@ int leap_compare_runs(struct leap_results a, struct leap_results b,
 		      struct leap_comparison *comparison,
 		      struct leap_diag *diag)
 {
+	struct omissions omissions;
+	struct leap_diag *omitted = begin_omissions(&omissions, diag);
 	void *index_a = NULL;
 	void *index_b = NULL;
 	int ret = begin(comparison, LEAP_TWO_RUNS, a, b, asked, diag);
@@ -231,8 +266,8 @@ int leap_compare_runs(struct leap_results a, struct leap_results b,
 	if (!ret)
 		ret = make_index(b.summary, &index_b);
 	if (!ret) {
-		warn_lone_in_run(a, b.report, index_b, diag);
-		warn_lone_in_run(b, a.report, index_a, diag);
+		warn_lone_in_run(a, b.report, index_b, omitted);
+		warn_lone_in_run(b, a.report, index_a, omitted);
 	}
 	for (size_t i = 0; i < a.summary->rows.count && !ret; i++) {
 		const struct leap_summary_row *row = &a.summary->rows.at[i];
@@ -242,7 +277,7 @@ int leap_compare_runs(struct leap_results a, struct leap_results b,
 				NULL;
 
 		if (match)
-			ret = add_across(comparison, row, match, diag);
+			ret = add_across(comparison, row, match, omitted);
 	}
 	tdestroy(index_a, keep_row);
 	ret = finish(comparison, index_b, ret, diag);
@@ -298,6 +333,8 @@ int leap_compare_commands(struct leap_results run,
 {
 	struct leap_heads all = { 0 };
 	struct leap_heads reference = { 0 };
+	struct omissions omissions;
+	struct leap_diag *omitted = begin_omissions(&omissions, diag);
 	void *index = NULL;
 	int ret = begin(comparison, LEAP_TWO_COMMANDS, run, run, asked, diag);
 
@@ -305,7 +342,7 @@ int leap_compare_commands(struct leap_results run,
 		return ret;
 	ret = leap_heads_list(run, &all);
 	if (!ret) {
-		leap_heads_warn_of_absent(run.report, &all, diag);
+		leap_heads_warn_of_absent(run.report, &all, omitted);
 		ret = leap_heads_find_reference(comparison, &all, &reference,
 						diag);
 	}
@@ -316,7 +353,7 @@ int leap_compare_commands(struct leap_results run,
 
 		if (other.at != reference.at)
 			ret = add_command(comparison, index, reference, other,
-					  diag);
+					  omitted);
 		i += other.count;
 	}
 	free(all.at);
@@ -360,6 +397,8 @@ int leap_compare_tags(struct leap_results run, const char *tag_a,
 {
 	struct leap_side a = { .name = tag_a };
 	struct leap_side b = { .name = tag_b };
+	struct omissions omissions;
+	struct leap_diag *omitted = begin_omissions(&omissions, diag);
 	void *index = NULL;
 	int ret = begin(comparison, LEAP_TWO_TAGS, run, run, asked, diag);
 
@@ -376,7 +415,7 @@ int leap_compare_tags(struct leap_results run, const char *tag_a,
 			continue;
 		b.row = find(index, a.row->command, tag_b);
 		if (b.row)
-			ret = add_rails(comparison, a, b, diag);
+			ret = add_rails(comparison, a, b, omitted);
 	}
 	ret = finish(comparison, index, ret, diag);
 	if (ret != -ENODATA)
