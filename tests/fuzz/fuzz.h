@@ -63,6 +63,7 @@ void fuzz_arguments(const struct fuzz_input *input);
 void fuzz_board(const struct fuzz_input *input);
 void fuzz_budget(const struct fuzz_input *input);
 void fuzz_capture(const struct fuzz_input *input);
+void fuzz_context(const struct fuzz_input *input);
 void fuzz_control(const struct fuzz_input *input);
 void fuzz_design(const struct fuzz_input *input);
 void fuzz_eembc(const struct fuzz_input *input);

@@ -16,6 +16,7 @@ static const struct target {
 	{ "board", fuzz_board },
 	{ "budget", fuzz_budget },
 	{ "capture", fuzz_capture },
+	{ "context", fuzz_context },
 	{ "control", fuzz_control },
 	{ "design", fuzz_design },
 	{ "eembc", fuzz_eembc },
