@@ -1,7 +1,9 @@
 #include "cli/arguments_study.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
+#include "acquire/workload/exclusion.h"
 #include "base/number.h"
 #include "base/suggest.h"
 #include "cli/cli.h"
@@ -9,6 +11,8 @@
 #define USUAL_BENCH_RUNS 10
 /* At most, in an entry of run.json with event counts but without metrics. */
 #define VALUES_OF_ITERATION 32
+/* At most, on average, with its key and indentation, if its text is short. */
+#define BYTES_OF_VALUE 40
 
 int cli_take_word(const char *command, void *target)
 {
@@ -45,19 +49,80 @@ int cli_refuse_bench_options(const char *command,
 			       design->scans.count ? "--scan" : option);
 }
 
-static void warn_of_size(const struct leap_plan *plan)
+/* JSON may put a backslash before each byte of a script. */
+static size_t bytes_of_commands(const struct leap_contenders *all)
 {
-	double turns = (double)plan->contenders.count *
-		       ((double)plan->iterations + plan->warmups);
-	size_t most = LEAP_MAX_JSON_VALUES /
-		      (VALUES_OF_ITERATION + plan->contenders.metrics.count);
+	size_t bytes = 0;
 
-	if (turns > (double)most)
-		leap_warn(&cli_diag,
-			  "with more than %zu iterations in all, run.json may "
-			  "be too large for reports to read its parameters and "
-			  "metrics; split the study into several runs",
-			  most);
+	for (size_t i = 0; i < all->count && all->at[i].template; i++)
+		bytes += 2 * (strlen(all->at[i].jobs->label) +
+			      strlen(all->at[i].jobs->script) +
+			      strlen(all->at[i].template) +
+			      strlen(all->at[i].parameters) + BYTES_OF_VALUE);
+	return bytes;
+}
+
+/* Returns how many iterations and warm-ups a run.json is sure to hold. */
+static size_t most_turns(const struct leap_contenders *all)
+{
+	size_t values = VALUES_OF_ITERATION + all->metrics.count;
+	size_t bytes = values * BYTES_OF_VALUE;
+	size_t fixed_values = (all->count + 1) * (LEAP_MOST_FACTORS + 4);
+	size_t fixed_bytes = bytes_of_commands(all);
+	size_t label_bytes = 0;
+
+	for (size_t i = 0; i < all->metrics.count; i++)
+		bytes += strlen(all->metrics.at[i].name);
+	for (size_t i = 0; i < all->count && all->at[i].template; i++)
+		label_bytes += 2 * strlen(all->at[i].jobs->label);
+	bytes += label_bytes / all->count;
+	if (fixed_bytes > LEAP_MAX_JSON_BYTES)
+		return 0;
+	return MIN((LEAP_MAX_JSON_VALUES - fixed_values) / values,
+		   (LEAP_MAX_JSON_BYTES - fixed_bytes) / bytes);
+}
+
+/* Returns whether the design needs more than plain commands and one list. */
+static bool is_study(const struct leap_design *design,
+		     const struct leap_plan *plan)
+{
+	return design->scans.count > 1 || design->exclusions.count ||
+	       design->names.count || design->metrics.count ||
+	       plan->timeout_s > 0 ||
+	       (design->scans.count && !strchr(*design->scans.at, ',') &&
+		strstr(*design->scans.at, ".."));
+}
+
+int cli_vet_size(const char *command, const struct leap_design *design,
+		 const struct leap_plan *plan, uint32_t most_iterations)
+{
+	double rounds = plan->until_precise ? most_iterations :
+					      MAX(plan->iterations, 1);
+	double turns =
+		(double)plan->contenders.count * (rounds + plan->warmups);
+	size_t most =
+		plan->contenders.count ? most_turns(&plan->contenders) : 0;
+
+	if (turns <= (double)most)
+		return 0;
+	if (is_study(design, plan))
+		return cli_usage_error(
+			command,
+			"that makes up to %.0f iterations and warm-ups, and "
+			"this study's run.json holds %zu; give a lower %s, and "
+			"join several such runs with --pool",
+			turns, most,
+			plan->until_precise ? "--max-runs" : "--runs");
+	/* The energies need no run.json, and scripts rely on such a run. */
+	if (!plan->until_precise)
+		leap_warn(
+			&cli_diag,
+			"with more than %zu iterations in all, run.json may be "
+			"too large to read, and reports then lack parameters, "
+			"CPU time and memory; make several runs, and join "
+			"them with --pool",
+			most);
+	return 0;
 }
 
 /* A misspelt reference would otherwise show only after the whole study. */
@@ -101,6 +166,5 @@ int cli_plan_study(const char *command, const struct leap_design *design,
 				       "quotes, or one with --scan");
 	if (!plan->iterations)
 		plan->iterations = USUAL_BENCH_RUNS;
-	warn_of_size(plan);
 	return plan->reference ? vet_reference(command, plan) : 0;
 }

@@ -53,4 +53,11 @@ int cli_refuse_bench_options(const char *command,
 int cli_plan_study(const char *command, const struct leap_design *design,
 		   char *const *scripts, struct leap_plan *plan);
 
+/*
+ * Refuses a study whose run.json would be too large to read, and returns as
+ * above. Of plain commands it only warns. `most_iterations` is for --runs auto.
+ */
+int cli_vet_size(const char *command, const struct leap_design *design,
+		 const struct leap_plan *plan, uint32_t most_iterations);
+
 #endif

@@ -35,6 +35,10 @@ has_ended() {
 @test "a product that is too large, and a bad time limit, are refused before anything runs" {
 	run -125 bench --setup 'touch ran' --scan a=1..1000 --scan b=1..1000 'touch ran {a} {b}'
 	has "$output" "1000000 commands, and a bench has 10000 at most"
+	run -125 bench --setup 'touch ran' --scan a=1..1000 --runs 200 ': {a}'
+	has "$output" "up to 200000 iterations"
+	run -125 leap acquire -d sim -o run --runs auto --max-runs 200000 --metric 'one=echo 1' -- touch ran
+	has "$output" "give a lower --max-runs"
 	run -125 bench --timeout 5min 'touch ran' true
 	has "$output" "such as 90 or 500ms"
 	run -125 leap acquire -d sim -o run --name x -- touch ran
@@ -80,6 +84,29 @@ has_ended() {
 	[ "$(cells flags tag=@command iteration=1 <run/regions.tsv | grep -c failed)" = 2 ]
 	holds "$(cells duration_s tag=@command iteration=1 command=polite <run/regions.tsv) > 3"
 	[ "$(cells n tag=@command <run/summary.tsv | paste -sd ' ')" = "1 1" ]
+	[ "$(cells flags tag=@command <run/summary.tsv | grep -c timed-out)" = 2 ]
+}
+
+# b seems to use half of a's energy, but only since its slowest iteration is left out.
+# bats test_tags=slow
+@test "a mean that lacks an iteration which timed out is flagged, and bears no verdict" {
+	"$ROOT/tests/models/made_up_study.py" run --commands \
+		'[{"name": "a", "seconds": 0.4, "watts": 4}, {"name": "b", "seconds": 0.2, "watts": 4}]' >truth
+	sed -i '/iteration=3, command="b"/ s/$/, flags=failed/' run/Energy_Caliper_Control_File
+	jq '(.runs[] | select(.command == "b" and .iteration == 3)).timed_out = true' run/run.json >info
+	mv info run/run.json
+	leap report run --summary --format tsv >summary 2>said
+	has "$(cat said)" "@command of b in run: 1 of its iterations timed out"
+	[ "$(cells n tag=@command command=b <summary)" = 9 ]
+	has "$(cells flags tag=@command command=b <summary)" timed-out
+	[ "$(grep -c timed-out summary)" = 1 ]
+	for of in energy time; do
+		leap compare run --of $of --format tsv >compared
+		[ "$(cells reason tag=@command <compared) $(cells ratio_low tag=@command <compared)" = "timed-out NA" ]
+	done
+	has "$(leap report run --summary --format latex 2>said)" timed-out
+	leap plot run --x time --y energy -o figure.svg
+	has "$(cat figure.svg)" "Flagged timed-out"
 }
 
 # bats test_tags=slow
@@ -102,8 +129,16 @@ has_ended() {
 }
 
 # bats test_tags=slow
+@test "a large study does not warn of each command" {
+	run -0 bench --runs 1 --scan n=1..30 'sleep 600 & echo ", only{n}, $(getticks), $(getticks)" >>$LEAP_CONTROL'
+	[ "$(grep -c 'left processes' <<<"$output")" = 21 ]
+	[ "$(grep -c 'is not compared' <<<"$output")" = 20 ]
+	has "$output" "more is left out of the comparison"
+}
+
+# bats test_tags=slow
 @test "leap-mark takes a study, and older abbreviations keep their meaning" {
-	leap-mark --bench -o run --meter-rate 1000 --runs 1 --scan n=1..2 --metric 'twice=echo $((2 * {n}))' --timeout 60 ': {n}'
+	leap-mark --bench -o run --met 1000 --runs 1 --scan n=1..2 --metric 'twice=echo $((2 * {n}))' --ti 60 ': {n}'
 	[ "$(jq -c '[.parameters, .metrics]' run/run.json)" = '[[{"n":"1"},{"n":"2"}],{"twice":"echo $((2 * {n}))"}]' ]
 	[ "$(of_runs .metrics.twice)" = '[2,4]' ]
 	run -125 leap-mark --met 0.001 -- true
