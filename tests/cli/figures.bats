@@ -134,6 +134,20 @@ T_OF_7=2.446912
 }
 
 # bats test_tags=slow
+@test "versions are categories, and numbers keep their axis and their spelling" {
+	study run --runs 2 --commands "$(jq -n '[range(3) as $i | {name: "c\($i)", seconds: 0.02, watts: 1, parameters: ({
+		python: ["3.9", "3.10", "3.11"], share: ["0.5", "0.25", "0.10"], gain: ["1.25", "1.5", "1.75"]} |
+		map_values(.[$i]))}]')"
+	draw run --x python
+	[ "$(texts category | xargs)" = '3.9 3.10 3.11' ]
+	draw run --x share
+	near "$(x_of c1)" 0.25 0.001
+	has "$words" '0.10 0.25 0.5'
+	draw run --x gain
+	near "$(x_of c1)" 1.5 0.001
+}
+
+# bats test_tags=slow
 @test "what failed or is NA is named, users' text stays text, and tiny or negative values are drawn" {
 	study run --runs 3 --gain 0.00001 --commands '[
 		{"name": "</text><b>&", "seconds": 0.1, "watts": 4, "parameters": {"p": "<i>"}, "metrics": {"m": 1}},

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/minmax.h"
 #include "base/number.h"
@@ -113,6 +114,46 @@ static int drop_references(struct leap_chart *chart)
 	return LEAP_APPEND(chart->absent, chart->references.at, count);
 }
 
+/* Returns how two texts compare as numbers. Both must be numbers. */
+static int order_as_numbers(const char *first, const char *second)
+{
+	double a = 0;
+	double b = 0;
+
+	leap_parse_double(first, &a);
+	leap_parse_double(second, &b);
+	return LEAP_ORDER(a, b);
+}
+
+/* A leading zero marks a fraction, as in 0.5, 0.25 and 0.125. */
+static bool could_be_version(const char *text)
+{
+	return *text != '0' && !text[strspn(text, "0123456789.")];
+}
+
+/*
+ * Returns whether an axis of numbers would misplace values that all parse as
+ * numbers: versions such as 3.9 and 3.10, or one number written in two ways.
+ */
+static bool are_names(const char *const *texts, size_t count)
+{
+	bool versions = true;
+	bool disagree = false;
+
+	for (size_t i = 1; i < count; i++) {
+		bool rises = strverscmp(texts[i - 1], texts[i]) < 0;
+		int order = order_as_numbers(texts[i - 1], texts[i]);
+
+		if (!order)
+			return true;
+		versions &= could_be_version(texts[i - 1]) &&
+			    could_be_version(texts[i]) &&
+			    rises == (strverscmp(texts[0], texts[1]) < 0);
+		disagree |= rises != (order < 0);
+	}
+	return versions && disagree;
+}
+
 /* A value whose commands all failed keeps its place, which stays empty. */
 static int find_categories(struct leap_chart *chart)
 {
@@ -133,6 +174,8 @@ static int find_categories(struct leap_chart *chart)
 		if (LEAP_PUSH(chart->categories, text))
 			return -ENOMEM;
 	}
+	numeric = numeric &&
+		  !are_names(chart->categories.at, chart->categories.count);
 	if (numeric)
 		chart->categories.count = 0;
 	for (size_t i = 0; !numeric && i < chart->points.count; i++)

@@ -91,7 +91,7 @@ struct leap_chart {
 	/* The commands of a sweep that lack its parameter, and so have no x. */
 	LEAP_ARRAY(struct leap_chart_point) references;
 	LEAP_ARRAY(struct leap_chart_point) absent;
-	/* The values of a sweep's parameter, unless all are numbers. */
+	/* The values of a sweep's parameter, unless they lie on a ruler. */
 	LEAP_ARRAY(const char *) categories;
 	size_t series_count;
 	size_t style_count;

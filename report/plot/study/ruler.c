@@ -11,6 +11,7 @@
 #define LABEL_MARGIN 0.1 /* leaves room for the labels of a front */
 #define LEAST_SPAN 1e-6 /* as a share of the values */
 #define TICK_SPACING 36
+#define LONGEST_TICK 12 /* characters */
 #define ROUNDING 1e-9
 
 /* What an axis must hold. */
@@ -184,6 +185,24 @@ static double next_value(const struct leap_chart *chart, int axis, double above)
 	return next;
 }
 
+/* Returns a parameter's value as it was written, so that 3.10 is not 3.1. */
+static struct leap_numeral as_written(const struct leap_chart *chart, int axis,
+				      double value)
+{
+	const struct leap_chart_point *point = chart->points.at;
+	struct leap_numeral label = { "" };
+	const char *text;
+
+	while (point->at[axis].value != value)
+		point++;
+	text = leap_study_parameter(&chart->report->study, point->row->command,
+				    chart->plan.axes[axis].variable.name);
+	if (strlen(text) > LONGEST_TICK)
+		return leap_digits(value, 10);
+	leap_append(label.text, sizeof(label.text), "%s", text);
+	return label;
+}
+
 /* Puts a tick at each of a parameter's values, unless they are too many. */
 static bool add_values(struct leap_ruler *ruler, const struct leap_chart *chart,
 		       int axis)
@@ -195,7 +214,8 @@ static bool add_values(struct leap_ruler *ruler, const struct leap_chart *chart,
 		if (ruler->tick_count == LEAP_MOST_TICKS)
 			return false;
 		ruler->ticks[ruler->tick_count++] =
-			(struct leap_tick){ value, leap_digits(value, 10) };
+			(struct leap_tick){ value,
+					    as_written(chart, axis, value) };
 	}
 	return true;
 }
