@@ -43,6 +43,16 @@ static struct leap_numeral without_scatter(double value)
 	return is_long ? leap_decimals(value, 0) : leap_digits(value, 6);
 }
 
+/* Zeros in place of whole digits would make a count of bytes look exact. */
+static struct leap_numeral without_interval(double value)
+{
+	if (!isnormal(value))
+		return leap_digits(value, 3);
+	return fabs(value) >= 1e3 && fabs(value) < 1e15 ?
+		       leap_decimals(value, 0) :
+		       at_place(value, last_place(fabs(value), 3));
+}
+
 struct leap_rounded leap_round_to(double value, double half)
 {
 	struct leap_rounded out = { { "NA" }, { "NA" } };
@@ -50,10 +60,7 @@ struct leap_rounded leap_round_to(double value, double half)
 	if (!isfinite(value))
 		return out;
 	if (!isfinite(half)) {
-		out.value =
-			isnormal(value) ?
-				at_place(value, last_place(fabs(value), 3)) :
-				leap_digits(value, 3);
+		out.value = without_interval(value);
 	} else if (!isnormal(half) || half <= NEGLIGIBLE * fabs(value)) {
 		out = (struct leap_rounded){ without_scatter(value), { "0" } };
 	} else {

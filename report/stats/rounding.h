@@ -15,7 +15,7 @@ struct leap_rounded {
  * Rounds `half` to two significant digits, and `value` to the same decimal
  * place, as in 12.35 and 0.68, or 12350 and 680. If `half` is NAN, the value
  * keeps three significant digits. If it is 0, or below a billionth of the
- * value, that keeps up to six, and all of its whole digits.
+ * value, that keeps up to six. Both then keep all of their whole digits.
  */
 struct leap_rounded leap_round_to(double value, double half);
 
