@@ -239,8 +239,7 @@ static int take_words(struct arguments *args, char **words)
 	ret = (args->bench ? cli_plan_study(args->command, &args->design, words,
 					    &wanted->plan) :
 			     take_workload(args, words)) ||
-	      cli_vet_size(args->command, &args->design, &wanted->plan,
-			   wanted->most_iterations) ||
+	      cli_vet_size(args->command, &args->design, wanted) ||
 	      forward(args, args->bench ? "--bench" : NULL) ||
 	      forward(args, "--");
 	while (!ret && *words)

@@ -9,8 +9,9 @@
 #include "cli/cli.h"
 
 #define USUAL_BENCH_RUNS 10
-/* At most, in an entry of run.json with event counts but without metrics. */
-#define VALUES_OF_ITERATION 32
+/* At most, in an entry of run.json, and what --counters adds to that. */
+#define VALUES_OF_ITERATION 25
+#define VALUES_OF_COUNTERS 20
 /* At most, on average, with its key and indentation, if its text is short. */
 #define BYTES_OF_VALUE 40
 
@@ -63,9 +64,11 @@ static size_t bytes_of_commands(const struct leap_contenders *all)
 }
 
 /* Returns how many iterations and warm-ups a run.json is sure to hold. */
-static size_t most_turns(const struct leap_contenders *all)
+static size_t most_turns(const struct leap_measurement_options *wanted)
 {
-	size_t values = VALUES_OF_ITERATION + all->metrics.count;
+	const struct leap_contenders *all = &wanted->plan.contenders;
+	size_t values = VALUES_OF_ITERATION + all->metrics.count +
+			(wanted->counts_events ? VALUES_OF_COUNTERS : 0);
 	size_t bytes = values * BYTES_OF_VALUE;
 	size_t fixed_values = (all->count + 1) * (LEAP_MOST_FACTORS + 4);
 	size_t fixed_bytes = bytes_of_commands(all);
@@ -94,14 +97,14 @@ static bool is_study(const struct leap_design *design,
 }
 
 int cli_vet_size(const char *command, const struct leap_design *design,
-		 const struct leap_plan *plan, uint32_t most_iterations)
+		 const struct leap_measurement_options *wanted)
 {
-	double rounds = plan->until_precise ? most_iterations :
+	const struct leap_plan *plan = &wanted->plan;
+	double rounds = plan->until_precise ? wanted->most_iterations :
 					      MAX(plan->iterations, 1);
 	double turns =
 		(double)plan->contenders.count * (rounds + plan->warmups);
-	size_t most =
-		plan->contenders.count ? most_turns(&plan->contenders) : 0;
+	size_t most = plan->contenders.count ? most_turns(wanted) : 0;
 
 	if (turns <= (double)most)
 		return 0;

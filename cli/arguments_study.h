@@ -2,6 +2,7 @@
 #ifndef LEAP_CLI_ARGUMENTS_STUDY_H
 #define LEAP_CLI_ARGUMENTS_STUDY_H
 
+#include "acquire/measurement.h"
 #include "acquire/workload/design.h"
 #include "acquire/workload/plan.h"
 #include "cli/rig_options.h"
@@ -55,9 +56,9 @@ int cli_plan_study(const char *command, const struct leap_design *design,
 
 /*
  * Refuses a study whose run.json would be too large to read, and returns as
- * above. Of plain commands it only warns. `most_iterations` is for --runs auto.
+ * above. Of plain commands it only warns.
  */
 int cli_vet_size(const char *command, const struct leap_design *design,
-		 const struct leap_plan *plan, uint32_t most_iterations);
+		 const struct leap_measurement_options *wanted);
 
 #endif

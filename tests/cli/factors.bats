@@ -35,10 +35,12 @@ has_ended() {
 @test "a product that is too large, and a bad time limit, are refused before anything runs" {
 	run -125 bench --setup 'touch ran' --scan a=1..1000 --scan b=1..1000 'touch ran {a} {b}'
 	has "$output" "1000000 commands, and a bench has 10000 at most"
-	run -125 bench --setup 'touch ran' --scan a=1..1000 --runs 200 ': {a}'
+	run -125 bench --setup 'exit 1' --scan a=1..1000 --runs 200 ': {a}'
 	has "$output" "up to 200000 iterations"
 	run -125 leap acquire -d sim -o run --runs auto --max-runs 200000 --metric 'one=echo 1' -- touch ran
 	has "$output" "give a lower --max-runs"
+	run -125 bench --setup 'exit 1' --scan a=1..1000 --runs 100 --counters ': {a}'
+	has "$output" "up to 100000 iterations"
 	run -125 bench --timeout 5min 'touch ran' true
 	has "$output" "such as 90 or 500ms"
 	run -125 leap acquire -d sim -o run --name x -- touch ran
@@ -134,6 +136,20 @@ has_ended() {
 	[ "$(grep -c 'left processes' <<<"$output")" = 21 ]
 	[ "$(grep -c 'is not compared' <<<"$output")" = 20 ]
 	has "$output" "more is left out of the comparison"
+}
+
+# The reader takes 4,000,000 values. The hook ends each run before it begins.
+# bats test_tags=slow
+@test "the size that a study is allowed fits its run.json" {
+	for option in --quiet --counters; do
+		leap acquire -d sim,rails=1 -o "one$option" $option --metric 'one=echo 1' -- true &>said
+		values=$(jq '[.runs[0] | paths] | length + 1' "one$option/run.json")
+		run -125 bench $option --metric 'one=echo 1' --setup 'exit 1' --runs $((4000000 / values / 2 + 1)) true :
+		has "$output" "give a lower --runs"
+	done
+	run -125 bench --setup 'exit 1' --runs 200000 --scan a=1,2 ': {a}'
+	has "$output" "run.json may be too large"
+	has "$output" "ended with status 1"
 }
 
 # bats test_tags=slow
