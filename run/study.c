@@ -6,8 +6,9 @@
 #include "base/string_pool.h"
 #include "base/suggest.h"
 
-/* Sets a warm-up's number apart from an iteration's. */
+/* These set a warm-up's number and a session's apart from an iteration's. */
 #define WARMUP_BIT 0x80000000U
+#define SESSION_BIT 0x40000000U
 
 const char *const leap_fact_names[LEAP_FIXED_FACTS] = {
 	"user_s",	 "system_s",	  "max_rss_kib",
@@ -58,10 +59,14 @@ static int add_command(struct leap_study *study, const char *label,
 	return 0;
 }
 
-static uint64_t key_of(size_t place, uint32_t iteration, uint32_t warmup)
+static uint64_t key_of(size_t place, struct leap_execution execution)
 {
+	uint32_t number = execution.iteration ? execution.iteration :
+						execution.session | SESSION_BIT;
+
 	return leap_hash_pair((uint32_t)place,
-			      warmup ? warmup | WARMUP_BIT : iteration);
+			      execution.warmup ? execution.warmup | WARMUP_BIT :
+						 number);
 }
 
 /* `warmups` counts each command's so far, since run.json does not number them.
@@ -73,16 +78,22 @@ static int add_iteration(struct leap_study *study, const cJSON *entry,
 	const cJSON *metrics =
 		cJSON_GetObjectItemCaseSensitive(entry, "metrics");
 	double iteration = leap_json_number(entry, "iteration", 0);
+	double session = leap_json_number(entry, LEAP_SESSION_KEY, 0);
 	size_t place = leap_study_place(study, command);
 	size_t row =
 		study->facts.count / (LEAP_FIXED_FACTS + study->metrics.count);
 	bool warmup =
 		cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(entry, "warmup"));
+	struct leap_execution execution;
 	int ret = 0;
 
-	if (!(iteration >= 0 && iteration < WARMUP_BIT) ||
+	if (!(iteration >= 0 && iteration < SESSION_BIT) ||
+	    !(session >= 0 && session < SESSION_BIT) ||
 	    (command && place == study->commands.count))
 		return 0;
+	execution = (struct leap_execution){ command, (uint32_t)iteration,
+					     warmup ? ++warmups[place] : 0,
+					     (uint32_t)session };
 	if (!warmup &&
 	    cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(entry, "timed_out")))
 		ret = leap_hash_put(&study->timeouts, place,
@@ -96,9 +107,7 @@ static int add_iteration(struct leap_study *study, const cJSON *entry,
 			study->facts,
 			leap_json_number(metrics, study->metrics.at[i], NAN));
 	return ret ? ret :
-		     leap_hash_put(&study->rows,
-				   key_of(place, (uint32_t)iteration,
-					  warmup ? ++warmups[place] : 0),
+		     leap_hash_put(&study->rows, key_of(place, execution),
 				   (uint32_t)row + 1);
 }
 
@@ -179,14 +188,12 @@ const char *leap_study_parameter(const struct leap_study *study,
 }
 
 const double *leap_study_facts(const struct leap_study *study,
-			       const char *command, uint32_t iteration,
-			       uint32_t warmup)
+			       struct leap_execution execution)
 {
-	size_t place = leap_study_place(study, command);
-	size_t row =
-		leap_hash_get(&study->rows, key_of(place, iteration, warmup));
+	size_t place = leap_study_place(study, execution.command);
+	size_t row = leap_hash_get(&study->rows, key_of(place, execution));
 
-	if (!row || (command && place == study->commands.count))
+	if (!row || (execution.command && place == study->commands.count))
 		return NULL;
 	return study->facts.at +
 	       (row - 1) * (LEAP_FIXED_FACTS + study->metrics.count);

@@ -69,14 +69,26 @@ size_t leap_study_place(const struct leap_study *study, const char *command);
 const char *leap_study_parameter(const struct leap_study *study,
 				 const char *command, const char *name);
 
+/* One execution of a command. */
+struct leap_execution {
+	/* These three are as in struct leap_caliper_line. */
+	const char *command;
+	uint32_t iteration;
+	uint32_t warmup;
+	/* From 0. It tells apart pooled executions that have no number. */
+	uint32_t session;
+};
+
+/* The key that gives that session in each entry of a pooled run.json's `runs`.
+ */
+#define LEAP_SESSION_KEY "session"
+
 /*
- * Returns the facts of one execution of `command`, or NULL if there is no
- * record of it. They are the fixed facts and then the metrics, with NAN for any
- * that is unknown. `iteration` and `warmup` are as in struct leap_caliper_line.
+ * Returns an execution's facts, or NULL if there is no record of it. They are
+ * the fixed facts and then the metrics, with NAN for any that is unknown.
  */
 const double *leap_study_facts(const struct leap_study *study,
-			       const char *command, uint32_t iteration,
-			       uint32_t warmup);
+			       struct leap_execution execution);
 
 /* Returns how many iterations of `command` timed out, warm-ups aside. */
 uint32_t leap_study_timeouts(const struct leap_study *study,

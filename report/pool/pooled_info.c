@@ -93,7 +93,7 @@ static bool add_metrics(cJSON *info, const struct leap_results *own)
 	return ok;
 }
 
-static bool add_iteration(cJSON *entries, const cJSON *entry,
+static bool add_iteration(cJSON *entries, const cJSON *entry, size_t session,
 			  uint32_t rounds_before, uint32_t *last_round)
 {
 	cJSON *copy = cJSON_Duplicate(entry, true);
@@ -106,11 +106,14 @@ static bool add_iteration(cJSON *entries, const cJSON *entry,
 		cJSON_SetNumberHelper(number, round);
 		*last_round = round > *last_round ? round : *last_round;
 	}
-	return leap_json_add(entries, NULL, copy);
+	cJSON_DeleteItemFromObjectCaseSensitive(copy, LEAP_SESSION_KEY);
+	return leap_json_add(entries, NULL, copy) &&
+	       cJSON_AddNumberToObject(copy, LEAP_SESSION_KEY, (double)session);
 }
 
 int leap_pooled_info_add(cJSON **info, const struct leap_pooling_part *part,
-			 uint32_t rounds_before, uint32_t *last_round)
+			 size_t session, uint32_t rounds_before,
+			 uint32_t *last_round)
 {
 	const struct leap_results *own = &part->results;
 	const cJSON *hook = item_of(own->info, "failed_hook");
@@ -128,7 +131,8 @@ int leap_pooled_info_add(cJSON **info, const struct leap_pooling_part *part,
 	if (ok && hook && !part->is_resumed && !item_of(*info, hook->string))
 		ok = add_copy(*info, hook->string, hook);
 	cJSON_ArrayForEach (entry, item_of(own->info, "runs"))
-		ok = ok && add_iteration(ensure(*info, "runs", cJSON_Array),
-					 entry, rounds_before, last_round);
+		ok = ok &&
+		     add_iteration(ensure(*info, "runs", cJSON_Array), entry,
+				   session, rounds_before, last_round);
 	return ok ? 0 : -ENOMEM;
 }

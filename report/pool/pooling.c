@@ -97,6 +97,7 @@ static int add_session(struct joiner *j, const struct leap_pooling_part *part)
 		ret = count_warmups(j, part->results.info);
 	return ret ? ret :
 		     leap_pooled_info_add(&j->pool->info, part,
+					  report->session_count - 1,
 					  j->rounds_before, &j->last_round);
 }
 

@@ -95,7 +95,8 @@ static void put_region(struct leap_table *table,
 	leap_table_number(table, reading->peak_a);
 	leap_table_number(table, reading->mean_v);
 	leap_table_number(table, (double)origin.session + 1);
-	leap_study_put_caliper(table, study, &report->study, caliper);
+	leap_study_put_caliper(table, study, &report->study, caliper,
+			       origin.session);
 }
 
 /* Formats the rows of regions[from] up to regions[to], in memory. */

@@ -108,13 +108,17 @@ static bool is_whole_iteration(const char *tag)
 void leap_study_put_caliper(struct leap_table *table,
 			    const struct leap_study_columns *columns,
 			    const struct leap_study *study,
-			    const struct leap_caliper_line *caliper)
+			    const struct leap_caliper_line *caliper,
+			    size_t session)
 {
+	const struct leap_execution execution = { caliper->command,
+						  caliper->iteration,
+						  caliper->warmup,
+						  (uint32_t)session };
+
 	put_cells(table, columns, study, caliper->command,
 		  is_whole_iteration(caliper->tag) ?
-			  leap_study_facts(study, caliper->command,
-					   caliper->iteration,
-					   caliper->warmup) :
+			  leap_study_facts(study, execution) :
 			  NULL);
 }
 

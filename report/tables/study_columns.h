@@ -36,11 +36,12 @@ void leap_study_begin(struct leap_table *table,
 		      const struct leap_study_columns *columns,
 		      const char *const *own, size_t own_count);
 
-/* Ends the row of a caliper. */
+/* Ends the row of a caliper, which is of that `session` of its report. */
 void leap_study_put_caliper(struct leap_table *table,
 			    const struct leap_study_columns *columns,
 			    const struct leap_study *study,
-			    const struct leap_caliper_line *caliper);
+			    const struct leap_caliper_line *caliper,
+			    size_t session);
 
 /*
  * Ends a row of the summary, with the means over its iterations that count.

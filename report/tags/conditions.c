@@ -30,8 +30,10 @@ static struct leap_condition condition_of(const struct leap_summary_row *whole,
 					  const struct leap_unit *unit,
 					  uint32_t iteration)
 {
-	const double *facts = leap_study_facts(&whole->walk.report->study,
-					       whole->command, iteration, 0);
+	const double *facts = leap_study_facts(
+		&whole->walk.report->study,
+		(struct leap_execution){ whole->command, iteration, 0,
+					 unit->session });
 	double duration_s = unit->duration_s;
 
 	if (!facts || unit->iteration != iteration || !(duration_s > 0))

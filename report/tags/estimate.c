@@ -98,7 +98,9 @@ static double fact_of(const struct leap_summary_row *row,
 		      const struct leap_unit *unit, size_t index)
 {
 	const double *facts = leap_study_facts(
-		&row->walk.report->study, row->command, unit->iteration, 0);
+		&row->walk.report->study,
+		(struct leap_execution){ row->command, unit->iteration, 0,
+					 unit->session });
 
 	return facts ? facts[index] : NAN;
 }
@@ -136,7 +138,8 @@ static int estimate_by(const struct leap_summary_row *row,
 	*estimate = leap_values_estimate(&values);
 	leap_values_free(&values);
 	/* The calipers of one execution share its one value of a fact. */
-	if (formula.amount == LEAP_FACTS && !walk.by_iteration)
+	if (formula.amount == LEAP_FACTS && !walk.by_iteration &&
+	    strcmp(row->tag, LEAP_TAG_COMMAND) != 0)
 		estimate->ci_half = NAN;
 	return ret;
 }

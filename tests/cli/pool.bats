@@ -92,6 +92,15 @@ edit_info() {
 	near "$(cells mean_a_j tag=@command command_b=z <<<"$output")" "$(true_mean x 0 b.tsv)" 1e-6
 }
 
+@test "runs of one unnumbered iteration each keep their own metric" {
+	for size in 1 3; do
+		echo $size >size
+		leap acquire -d sim -o "run$size" --metric size='cat size' -- sleep 0.02 2>/dev/null
+	done
+	[ "$(leap report run1 run3 --pool --format tsv | cells metric_size tag=@command rail=total | xargs)" = "1 3" ]
+	[ "$(leap report run1 run3 --pool --summary --format tsv | cells metric_size tag=@command rail=total)" = 2 ]
+}
+
 @test "runs that are not of one study, and a run given twice, are refused" {
 	study a 1
 	cp -r a copy
