@@ -1,6 +1,7 @@
 #include "base/host.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/random.h>
 
 int64_t leap_clock_ns(clockid_t clock)
@@ -32,4 +33,15 @@ const char *leap_sysfs_root(void)
 	const char *root = getenv("LEAP_SYSFS");
 
 	return root && *root ? root : "/sys";
+}
+
+void leap_cpu_columns_parse(const char *line, uint64_t ticks[LEAP_CPU_COLUMNS])
+{
+	line += strcspn(line, " ");
+	for (size_t i = 0; i < LEAP_CPU_COLUMNS; i++) {
+		char *end;
+
+		ticks[i] = strtoull(line, &end, 10);
+		line = end;
+	}
 }

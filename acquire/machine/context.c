@@ -24,20 +24,6 @@
  */
 #define SLEPT_NS 10000000
 
-/* The first numbers of a line of /proc/stat. Guests are within the first two.
- */
-enum {
-	USER,
-	NICE,
-	SYSTEM,
-	IDLE,
-	IOWAIT,
-	IRQ,
-	SOFTIRQ,
-	STEAL,
-	STAT_FIELDS
-};
-
 /* Running totals. Each is NAN if it could not be read. */
 struct times {
 	double wall_s;
@@ -150,15 +136,15 @@ static void read_stat(struct leap_context *context, struct times *times)
 		bool is_total = at[3] == ' ';
 		unsigned long cpu = is_total ? 0 : strtoul(at + 3, NULL, 10);
 		char *next = strchr(at, '\n');
+		uint64_t ticks[LEAP_CPU_COLUMNS];
 		double busy_s = 0;
 		double all_s = 0;
 
 		*next = '\0';
-		at += strcspn(at, " ");
-		for (int i = 0; i < (is_total ? STAT_FIELDS : IDLE); i++) {
-			all_s +=
-				(double)strtoull(at, &at, 10) * context->tick_s;
-			busy_s = i < IDLE ? all_s : busy_s;
+		leap_cpu_columns_parse(at, ticks);
+		for (int i = 0; i < LEAP_CPU_COLUMNS; i++) {
+			all_s += (double)ticks[i] * context->tick_s;
+			busy_s = i < LEAP_CPU_IDLE ? all_s : busy_s;
 		}
 		if (is_total) {
 			times->all_s = all_s;

@@ -23,14 +23,6 @@ enum {
 	STAT_FIELDS
 };
 
-/* The columns of the first line of /proc/stat. */
-enum {
-	CPU_IDLE = 3,
-	CPU_IO_WAIT,
-	CPU_STOLEN = 7,
-	CPU_COLUMNS
-};
-
 /* The kernel's PF_EXITING, which no header exports. */
 #define FLAG_EXITING 4
 
@@ -129,14 +121,14 @@ int leap_proc_list(uint32_t pid, struct leap_ids *ids)
 int64_t leap_proc_busy_ns(int64_t now_ns, bool with_stolen)
 {
 	struct leap_phrase line = leap_file_line("/proc", "stat");
-	uint64_t ticks[CPU_COLUMNS];
+	uint64_t ticks[LEAP_CPU_COLUMNS];
 
-	parse_numbers(line.text + strcspn(line.text, " "), ticks, CPU_COLUMNS);
-	if (!ticks[CPU_IDLE])
+	leap_cpu_columns_parse(line.text, ticks);
+	if (!ticks[LEAP_CPU_IDLE])
 		return 0;
 	return now_ns * sysconf(_SC_NPROCESSORS_ONLN) -
-	       ticks_to_ns(ticks[CPU_IDLE] + ticks[CPU_IO_WAIT] +
-			   (with_stolen ? 0 : ticks[CPU_STOLEN]));
+	       ticks_to_ns(ticks[LEAP_CPU_IDLE] + ticks[LEAP_CPU_IO_WAIT] +
+			   (with_stolen ? 0 : ticks[LEAP_CPU_STOLEN]));
 }
 
 int64_t leap_proc_clock_offset_ns(void)

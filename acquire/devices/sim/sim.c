@@ -67,28 +67,15 @@ static void read_text(int fd, char *text, size_t size)
 
 static double total_cpu_s(const struct sim *sim)
 {
-	enum {
-		USER,
-		NICE,
-		SYSTEM,
-		IDLE,
-		IOWAIT,
-		IRQ,
-		SOFTIRQ,
-		FIELDS
-	};
+	uint64_t ticks[LEAP_CPU_COLUMNS];
 	char text[256];
-	char *next = text;
 	double jiffies = 0;
 
 	read_text(sim->stat_fd, text, sizeof(text));
-	next += strcspn(next, " ");
-	for (int field = USER; field < FIELDS; field++) {
-		double count = (double)strtoull(next, &next, 10);
-
-		if (field != IDLE && field != IOWAIT)
-			jiffies += count;
-	}
+	leap_cpu_columns_parse(text, ticks);
+	for (int i = 0; i < LEAP_CPU_STOLEN; i++)
+		if (i != LEAP_CPU_IDLE && i != LEAP_CPU_IO_WAIT)
+			jiffies += (double)ticks[i];
 	return jiffies / (double)sysconf(_SC_CLK_TCK);
 }
 
