@@ -40,6 +40,12 @@ bool leap_json_add_i64(cJSON *parent, const char *key, int64_t value);
 /* Returns `json` if it was built `ok`. Otherwise frees it, and returns NULL. */
 cJSON *leap_json_finish(cJSON *json, bool ok);
 
+/* Returns the item at `key`, which `object` owns, or NULL. */
+static inline cJSON *leap_json_item(const cJSON *object, const char *key)
+{
+	return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
 /* Returns the number at `key`. */
 double leap_json_number(const cJSON *object, const char *key, double fallback);
 

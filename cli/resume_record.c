@@ -13,11 +13,6 @@
 
 static const char *const sides[] = { "the study", "this session" };
 
-static cJSON *item_of(const cJSON *object, const char *key)
-{
-	return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-
 cJSON *cli_record_keys(const struct cli_line *line)
 {
 	char *directory = getcwd(NULL, 0);
@@ -42,19 +37,19 @@ static int require_bench(const char *folder, const cJSON *info)
 				 "%s: cannot be read as JSON, so the study's "
 				 "commands are unknown; copy it again",
 				 path.text);
-	if (item_of(info, LEAP_FIRST_ITERATION_KEY))
+	if (leap_json_item(info, LEAP_FIRST_ITERATION_KEY))
 		return leap_fail(&cli_diag, -EINVAL,
 				 "%s: is a later session of a study; give "
 				 "--resume the folder that holds it",
 				 folder);
-	if (item_of(info, ARGUMENTS_KEY))
+	if (leap_json_item(info, ARGUMENTS_KEY))
 		return 0;
 	return leap_fail(
 		&cli_diag, -EINVAL,
 		"%s: %s, so it cannot be resumed; make another run, and join "
 		"the two with `leap report RUN RUN2 --pool`",
 		folder,
-		item_of(info, "commands") ?
+		leap_json_item(info, "commands") ?
 			"does not record its options and hooks, as only a "
 			"present `leap bench` does" :
 			"was not made by `leap bench`");
@@ -67,9 +62,10 @@ static int take_start(struct cli_record *record, const cJSON *info,
 
 	cli_line_free(&record->line);
 	free(record->directory);
-	record->directory = cli_word_from_json(item_of(info, DIRECTORY_KEY));
+	record->directory =
+		cli_word_from_json(leap_json_item(info, DIRECTORY_KEY));
 	record->is_foreign = stat(path, &status) || status.st_uid != geteuid();
-	return cli_line_from_json(item_of(info, ARGUMENTS_KEY), path,
+	return cli_line_from_json(leap_json_item(info, ARGUMENTS_KEY), path,
 				  &record->line);
 }
 
@@ -86,10 +82,11 @@ int cli_record_read(const char *folder, struct cli_record *record)
 
 		if (number == 1)
 			ret = require_bench(folder, info);
-		if (!ret && item_of(info, ARGUMENTS_KEY))
+		if (!ret && leap_json_item(info, ARGUMENTS_KEY))
 			ret = take_start(record, info, path.text);
-		if (number == 1 || (item_of(info, "instrument") &&
-				    !item_of(record->model, "instrument"))) {
+		if (number == 1 ||
+		    (leap_json_item(info, "instrument") &&
+		     !leap_json_item(record->model, "instrument"))) {
 			cJSON_Delete(record->model);
 			record->model = info;
 		} else {
@@ -110,7 +107,7 @@ static cJSON *describe_instrument(const cJSON *instrument)
 	const cJSON *stream;
 	bool ok = streams;
 
-	cJSON_ArrayForEach (stream, item_of(instrument, "streams")) {
+	cJSON_ArrayForEach (stream, leap_json_item(instrument, "streams")) {
 		cJSON *kept = cJSON_CreateObject();
 
 		ok &= leap_json_add_text(kept, "device",
@@ -120,10 +117,11 @@ static cJSON *describe_instrument(const cJSON *instrument)
 			      leap_json_number(stream, "rate_hz", 0)) != NULL;
 		ok &= leap_json_add(streams, NULL, kept);
 	}
-	if (item_of(instrument, "board"))
+	if (leap_json_item(instrument, "board"))
 		ok &= leap_json_add(
 			json, "board",
-			cJSON_Duplicate(item_of(instrument, "board"), true));
+			cJSON_Duplicate(leap_json_item(instrument, "board"),
+					true));
 	return leap_json_finish(json, ok);
 }
 
@@ -160,8 +158,8 @@ static int vet_instrument(const cJSON *then, const cJSON *now,
 
 static bool differ_in(const char *key, const cJSON *then, const cJSON *now)
 {
-	then = item_of(then, key);
-	now = item_of(now, key);
+	then = leap_json_item(then, key);
+	now = leap_json_item(now, key);
 	return (then || now) && !cJSON_Compare(then, now, true);
 }
 
@@ -179,13 +177,13 @@ static int vet(const cJSON *then, const cJSON *now, struct leap_diag *diag)
 				"give its \"%s\"; restore that file, or start "
 				"a new study with -o",
 				fixed[i]);
-	if (item_of(then, "instrument"))
-		ret = vet_instrument(item_of(then, "instrument"),
-				     item_of(now, "instrument"), diag);
-	if (ret || !item_of(then, "instrument"))
+	if (leap_json_item(then, "instrument"))
+		ret = vet_instrument(leap_json_item(then, "instrument"),
+				     leap_json_item(now, "instrument"), diag);
+	if (ret || !leap_json_item(then, "instrument"))
 		return ret;
-	leap_warn_of_differences("machine", item_of(then, "machine"),
-				 item_of(now, "machine"), sides, diag);
+	leap_warn_of_differences("machine", leap_json_item(then, "machine"),
+				 leap_json_item(now, "machine"), sides, diag);
 	/* The machine's differences include that of the commit. */
 	if (differ_in("label", then, now))
 		leap_warn(diag,

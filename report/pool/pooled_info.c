@@ -12,11 +12,6 @@ static const char *const own_keys[] = {
 	"control", "parameters",  LEAP_FIRST_ITERATION_KEY,
 };
 
-static cJSON *item_of(const cJSON *object, const char *key)
-{
-	return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-
 static bool add_copy(cJSON *parent, const char *key, const cJSON *item)
 {
 	return leap_json_add(parent, key,
@@ -28,7 +23,7 @@ static bool add_copy(cJSON *parent, const char *key, const cJSON *item)
  */
 static cJSON *ensure(cJSON *info, const char *key, int type)
 {
-	cJSON *item = item_of(info, key);
+	cJSON *item = leap_json_item(info, key);
 
 	if (item && item->type & type)
 		return item;
@@ -85,10 +80,11 @@ static bool add_metrics(cJSON *info, const struct leap_results *own)
 		const char *name = study->metrics.at[i];
 		cJSON *all = ensure(info, "metrics", cJSON_Object);
 
-		if (!item_of(all, name))
-			ok &= add_copy(
-				all, name,
-				item_of(item_of(own->info, "metrics"), name));
+		if (!leap_json_item(all, name))
+			ok &= add_copy(all, name,
+				       leap_json_item(leap_json_item(own->info,
+								     "metrics"),
+						      name));
 	}
 	return ok;
 }
@@ -97,7 +93,7 @@ static bool add_iteration(cJSON *entries, const cJSON *entry, size_t session,
 			  uint32_t rounds_before, uint32_t *last_round)
 {
 	cJSON *copy = cJSON_Duplicate(entry, true);
-	cJSON *number = item_of(copy, "iteration");
+	cJSON *number = leap_json_item(copy, "iteration");
 
 	if (cJSON_IsNumber(number) && number->valuedouble >= 1 &&
 	    number->valuedouble < LEAP_NONE_REPLACED - rounds_before) {
@@ -116,7 +112,7 @@ int leap_pooled_info_add(cJSON **info, const struct leap_pooling_part *part,
 			 uint32_t *last_round)
 {
 	const struct leap_results *own = &part->results;
-	const cJSON *hook = item_of(own->info, "failed_hook");
+	const cJSON *hook = leap_json_item(own->info, "failed_hook");
 	const cJSON *entry;
 	bool ok;
 
@@ -128,9 +124,10 @@ int leap_pooled_info_add(cJSON **info, const struct leap_pooling_part *part,
 	if (ok && strcmp(leap_json_text(*info, "label", ""),
 			 leap_json_text(own->info, "label", "")) != 0)
 		ok = leap_label_copy(*info, NULL);
-	if (ok && hook && !part->is_resumed && !item_of(*info, hook->string))
+	if (ok && hook && !part->is_resumed &&
+	    !leap_json_item(*info, hook->string))
 		ok = add_copy(*info, hook->string, hook);
-	cJSON_ArrayForEach (entry, item_of(own->info, "runs"))
+	cJSON_ArrayForEach (entry, leap_json_item(own->info, "runs"))
 		ok = ok &&
 		     add_iteration(ensure(*info, "runs", cJSON_Array), entry,
 				   session, rounds_before, last_round);

@@ -54,11 +54,6 @@ static void say_of_sessions(struct methods *m, clause *describe)
 	free((void *)texts);
 }
 
-static const cJSON *item_of(const cJSON *object, const char *key)
-{
-	return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-
 static const char *plural(size_t count)
 {
 	return count == 1 ? "" : "s";
@@ -78,7 +73,7 @@ static const char *recorder(struct methods *m,
 		leap_json_text(session->info, "leap_version", NULL);
 	bool is_imported =
 		!strcmp(session->report->source, LEAP_SOURCE_IMPORT) ||
-		item_of(session->info, "import");
+		leap_json_item(session->info, "import");
 
 	return PHRASE(m, "the samples were %s with leap%s%s",
 		      is_imported ? "imported from a file" : "taken",
@@ -87,7 +82,8 @@ static const char *recorder(struct methods *m,
 
 static const char *host(struct methods *m, const struct leap_session *session)
 {
-	return leap_methods_host(&m->text, item_of(session->info, "machine"));
+	return leap_methods_host(&m->text,
+				 leap_json_item(session->info, "machine"));
 }
 
 static bool uses_stream(const struct leap_board *board, size_t rail,
@@ -159,8 +155,8 @@ static const char *cooldown(struct methods *m,
 	if (pause_s > 0)
 		return PHRASE(m, "a cool-down of %s s preceded each execution",
 			      leap_digits(pause_s, 6).text);
-	return pause_s == 0 && cJSON_GetArraySize(
-				       item_of(session->info, "runs")) > 1 ?
+	return pause_s == 0 && cJSON_GetArraySize(leap_json_item(session->info,
+								 "runs")) > 1 ?
 		       PHRASE(m, "there was no cool-down between executions") :
 		       NULL;
 }
@@ -205,9 +201,9 @@ static void say_sessions(struct methods *m)
 	struct leap_paper hosts = { 0 };
 
 	for (size_t i = 0; i < m->session_count; i++) {
-		const char *name =
-			leap_json_text(item_of(m->sessions[i].info, "machine"),
-				       "hostname", NULL);
+		const char *name = leap_json_text(
+			leap_json_item(m->sessions[i].info, "machine"),
+			"hostname", NULL);
 
 		if (name)
 			leap_paper_note(&hosts, name);
