@@ -7,30 +7,6 @@
 
 #define MOST_NAMED_RUNS 3
 
-/* The rounds that one session adds to its study: from `first`, to `replaced`.
- */
-struct rounds {
-	bool described; /* it has a run.json */
-	uint32_t first;
-	uint32_t replaced;
-};
-
-static void find_rounds(const char *folder, size_t count, struct rounds *all)
-{
-	uint32_t replaced = LEAP_NONE_REPLACED;
-
-	for (size_t i = count; i--;) {
-		cJSON *info = leap_session_info(folder, i + 1);
-
-		all[i] = (struct rounds){ info != NULL,
-					  leap_session_first_round(info),
-					  replaced };
-		if (info && all[i].first < replaced)
-			replaced = all[i].first;
-		cJSON_Delete(info);
-	}
-}
-
 /* The first session may have ended before it had a capture. */
 static struct leap_run describe_run(const char *folder, const char *name)
 {
@@ -156,7 +132,7 @@ static int add_session(struct leap_analysis *whole, const struct leap_run *run,
  * round either. But one that a later session builds on must open.
  */
 static int add_sessions(struct leap_analysis *whole, const struct leap_run *run,
-			const struct rounds *rounds, size_t count,
+			const struct leap_session_rounds *rounds, size_t count,
 			struct leap_diag *diag)
 {
 	size_t before = whole->sessions.count;
@@ -197,12 +173,12 @@ static int add_run(struct leap_analysis *whole, const struct leap_run *run,
 		   struct leap_diag *diag)
 {
 	size_t count = leap_session_count(run->folder.text);
-	struct rounds *rounds = calloc(count, sizeof(*rounds));
+	struct leap_session_rounds *rounds =
+		leap_session_rounds(run->folder.text, count);
 	int ret;
 
 	if (!rounds)
 		return leap_fail_memory(diag);
-	find_rounds(run->folder.text, count, rounds);
 	ret = add_sessions(whole, run, rounds, count, diag);
 	free(rounds);
 	return ret;

@@ -1,10 +1,12 @@
 #include "run/sessions.h"
 
 #include <dirent.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/number.h"
 #include "base/print.h"
+#include "run/control_cut.h"
 #include "run/folder.h"
 
 #define PREFIX "session-"
@@ -50,6 +52,28 @@ uint32_t leap_session_first_round(const cJSON *info)
 	double first = leap_json_number(info, LEAP_FIRST_ITERATION_KEY, 1);
 
 	return first >= 1 && first < LEAP_NONE_REPLACED ? (uint32_t)first : 1;
+}
+
+struct leap_session_rounds *leap_session_rounds(const char *folder,
+						size_t count)
+{
+	struct leap_session_rounds *all = calloc(count, sizeof(*all));
+	uint32_t replaced = LEAP_NONE_REPLACED;
+
+	for (size_t i = count; all && i--;) {
+		cJSON *info = leap_session_info(folder, i + 1);
+
+		all[i] = (struct leap_session_rounds){
+			.described = info != NULL,
+			.ended = cJSON_HasObjectItem(info, LEAP_CONTROL_KEY),
+			.first = leap_session_first_round(info),
+			.replaced = replaced,
+		};
+		if (info && all[i].first < replaced)
+			replaced = all[i].first;
+		cJSON_Delete(info);
+	}
+	return all;
 }
 
 void leap_session_trim_info(cJSON *info, uint32_t replaced)

@@ -34,6 +34,22 @@ size_t leap_session_count(const char *folder);
  */
 uint32_t leap_session_first_round(const cJSON *info);
 
+/* The rounds that one session adds to its study: from `first`, to `replaced`.
+ */
+struct leap_session_rounds {
+	bool described; /* it has a readable run.json */
+	bool ended; /* that is its final one, so it was not killed */
+	uint32_t first;
+	uint32_t replaced;
+};
+
+/*
+ * Returns the rounds of each of the run's `count` sessions, or NULL without
+ * memory. The caller must free() the array.
+ */
+struct leap_session_rounds *leap_session_rounds(const char *folder,
+						size_t count);
+
 /*
  * Removes the rounds from `replaced` on from a session's run.json. Warm-ups
  * stay. `info` may be NULL.

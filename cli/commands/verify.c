@@ -1,5 +1,6 @@
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,7 +12,6 @@
 #include "cli/cli.h"
 #include "cli/options.h"
 #include "report/progress.h"
-#include "run/control_cut.h"
 #include "run/folder.h"
 #include "run/profile.h"
 #include "run/sessions.h"
@@ -270,32 +270,6 @@ static int verify_session(const char *name, bool made_up)
 	return MAX(of_capture, of_profile);
 }
 
-/* Returns the first round that a session after `number` holds. */
-static uint32_t find_replaced(const char *name, size_t number, size_t count)
-{
-	uint32_t replaced = LEAP_NONE_REPLACED;
-
-	while (++number <= count) {
-		cJSON *info = leap_session_info(name, number);
-
-		if (info)
-			replaced =
-				MIN(replaced, leap_session_first_round(info));
-		cJSON_Delete(info);
-	}
-	return replaced;
-}
-
-static bool is_replaced(const char *name, size_t number, size_t count)
-{
-	cJSON *info = leap_session_info(name, number);
-	bool replaced = info && find_replaced(name, number, count) <=
-					leap_session_first_round(info);
-
-	cJSON_Delete(info);
-	return replaced;
-}
-
 /* Returns how many of the study's rounds are whole, or 0 if any is missing. */
 static uint32_t count_whole_rounds(const char *name)
 {
@@ -307,47 +281,48 @@ static uint32_t count_whole_rounds(const char *name)
 		       progress.rounds;
 }
 
-/*
- * Only a session that came to its end describes its control file. If such a
- * session's capture is cut short, the cause is not a kill.
- */
-static bool is_made_up(const char *name, size_t number, size_t count,
+/* If the capture of a session that ended is cut short, the cause is no kill. */
+static bool is_made_up(const struct leap_session_rounds *session,
 		       uint32_t whole_rounds)
 {
-	cJSON *info = leap_session_info(name, number);
-	bool killed = info && !cJSON_HasObjectItem(info, LEAP_CONTROL_KEY);
-
-	cJSON_Delete(info);
-	return killed && find_replaced(name, number, count) - 1 <= whole_rounds;
+	return session->described && !session->ended &&
+	       session->replaced - 1 <= whole_rounds;
 }
 
 static int verify(const char *name)
 {
 	size_t count = leap_session_count(name);
 	uint32_t whole_rounds = count > 1 ? count_whole_rounds(name) : 0;
+	struct leap_session_rounds *rounds;
 	struct stat file;
 	int worst = 0;
 
 	if (!stat(name, &file) && S_ISREG(file.st_mode))
 		return verify_capture(name, name, false);
+	rounds = leap_session_rounds(name, count);
+	if (!rounds) {
+		leap_fail_memory(&cli_diag);
+		return cli_fail();
+	}
 	for (size_t number = 1; number <= count; number++) {
+		const struct leap_session_rounds *session = &rounds[number - 1];
 		struct leap_path folder = leap_session_folder(name, number);
 		int status = 0;
 
 		if (access(leap_path(folder.text, LEAP_RUN_CAPTURE).text,
 			   F_OK) &&
-		    is_replaced(name, number, count))
+		    session->described && session->replaced <= session->first)
 			leap_print(stdout,
 				   "%s: ended before it had a capture; a later "
 				   "session has its rounds\n",
 				   folder.text);
 		else
 			status = verify_session(
-				folder.text,
-				is_made_up(name, number, count, whole_rounds));
+				folder.text, is_made_up(session, whole_rounds));
 		worst = MAX(status, worst);
 		fflush(stdout);
 	}
+	free(rounds);
 	return worst;
 }
 
