@@ -86,6 +86,16 @@ bool cli_is_same_file(const char *path, const char *other)
 	       a.st_ino == b.st_ino;
 }
 
+bool cli_is_same_folder(const char *path, const char *other)
+{
+	struct stat a;
+	struct stat b;
+
+	return !strcmp(path, other) ||
+	       (!stat(path, &a) && !stat(other, &b) && a.st_dev == b.st_dev &&
+		a.st_ino == b.st_ino);
+}
+
 static bool is_part_of_run(const struct leap_run *run, const char *path)
 {
 	static const char *const files[] = { LEAP_RUN_CAPTURE, LEAP_RUN_MARKS,

@@ -37,4 +37,7 @@ bool cli_output_is_terminal(FILE *out);
 /* Returns whether both paths lead to one regular file. Either may be NULL. */
 bool cli_is_same_file(const char *path, const char *other);
 
+/* Returns whether both paths name one folder, which need not exist yet. */
+bool cli_is_same_folder(const char *path, const char *other);
+
 #endif

@@ -7,7 +7,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/number.h"
@@ -15,6 +14,7 @@
 #include "cli/arguments.h"
 #include "cli/cli.h"
 #include "cli/measure.h"
+#include "cli/output.h"
 #include "cli/resume_record.h"
 #include "report/progress.h"
 #include "report/tables/stored.h"
@@ -118,15 +118,6 @@ static void plan_auto(struct leap_measurement_options *wanted,
 			  leap_digits(wanted->precision_pct, 3).text);
 }
 
-static bool is_same_folder(const char *a, const char *b)
-{
-	struct stat of_a, of_b;
-
-	return !strcmp(a, b) ||
-	       (!stat(a, &of_a) && !stat(b, &of_b) &&
-		of_a.st_dev == of_b.st_dev && of_a.st_ino == of_b.st_ino);
-}
-
 /* Returns a path that stays right when the directory changes. */
 static struct leap_path anchor(const char *path)
 {
@@ -145,7 +136,7 @@ static int enter_directory(struct session *session)
 {
 	const char *directory = session->record->directory;
 
-	if (directory && is_same_folder(directory, "."))
+	if (directory && cli_is_same_folder(directory, "."))
 		return 0;
 	if (session->has_commands) {
 		if (directory)
@@ -410,7 +401,7 @@ static int resume(void *context, const char *folder, char **commands)
 	const char *output = cli_line_value(line, "--output");
 
 	if (!*folder || !strcmp(folder, "-") ||
-	    (output && !is_same_folder(output, folder))) {
+	    (output && !cli_is_same_folder(output, folder))) {
 		cli_usage_error("bench", "--resume takes the study's folder, "
 					 "and -o can name no other");
 		return CLI_EXIT_LEAP_FAILED;

@@ -1,8 +1,7 @@
 /* leap check: holds a run to a budget. */
-#include <sys/stat.h>
-
 #include "cli/cli.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "report/analysis.h"
 #include "report/check/check_text.h"
 #include "report/check/junit.h"
@@ -129,15 +128,6 @@ static int check_run(const struct request *request)
 	return status;
 }
 
-static bool is_same_folder(const char *path, const char *other)
-{
-	struct stat a;
-	struct stat b;
-
-	return !stat(path, &a) && !stat(other, &b) && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
-}
-
 /* A run that counted twice would seem to agree with another day's. */
 static void drop_repeats(struct request *request)
 {
@@ -147,8 +137,8 @@ static void drop_repeats(struct request *request)
 		bool repeated = false;
 
 		for (size_t k = 0; k < kept; k++)
-			repeated |= is_same_folder(request->baselines[k],
-						   request->baselines[i]);
+			repeated |= cli_is_same_folder(request->baselines[k],
+						       request->baselines[i]);
 		if (!repeated)
 			request->baselines[kept++] = request->baselines[i];
 	}
