@@ -112,10 +112,9 @@ static int find_row(const struct leap_results *run, const char *tag,
 static const struct leap_reading *reading_of(const struct leap_summary_row *row,
 					     size_t member)
 {
-	struct leap_origin origin = leap_region_origin(
-		row->walk.report, row->walk.rest.members[member]);
-
-	return leap_region_readings(origin.report, origin.region) + row->rail;
+	return leap_region_readings(row->walk.report,
+				    row->walk.rest.members[member]) +
+	       row->rail;
 }
 
 /*

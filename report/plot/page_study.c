@@ -24,18 +24,6 @@ static size_t factor_count(const struct leap_study *study)
 	return study->parameters.count + study->metrics.count;
 }
 
-/* The parameters come first, and then the metrics. */
-static struct leap_variable factor_at(const struct leap_study *study, size_t at)
-{
-	size_t metric = at - study->parameters.count;
-
-	if (at < study->parameters.count)
-		return (struct leap_variable){ LEAP_OF_PARAMETER, at,
-					       study->parameters.at[at], "" };
-	return (struct leap_variable){ LEAP_OF_FACT, LEAP_FIXED_FACTS + metric,
-				       study->metrics.at[metric], "" };
-}
-
 static bool add_factor(cJSON *list, const struct leap_summary_row *row,
 		       struct leap_variable variable)
 {
@@ -65,7 +53,7 @@ bool leap_page_add_factors(cJSON *json, const struct leap_summary_row *row)
 		return true;
 	list = cJSON_AddArrayToObject(json, "factors");
 	for (size_t i = 0; i < factor_count(study); i++)
-		ok &= add_factor(list, row, factor_at(study, i));
+		ok &= add_factor(list, row, leap_variable_at(study, i));
 	return ok;
 }
 
@@ -139,8 +127,8 @@ static bool add_figures(struct gallery *gallery)
 	for (size_t i = 0; i < factor_count(study) && ok; i++) {
 		/* The fronts come first, as they show most if room runs out. */
 		struct leap_variable x =
-			factor_at(study, (i + study->parameters.count) %
-						 factor_count(study));
+			leap_variable_at(study, (i + study->parameters.count) %
+							factor_count(study));
 
 		plan.kind = x.of == LEAP_OF_PARAMETER ? LEAP_CHART_SWEEP :
 							LEAP_CHART_PARETO;
@@ -169,6 +157,6 @@ bool leap_page_add_study(cJSON *run, const struct leap_page_run *from,
 	ok = factors && gallery.figures && gallery.undrawn;
 	for (size_t i = 0; i < factor_count(study); i++)
 		ok &= leap_json_add_text(factors, NULL,
-					 factor_at(study, i).name);
+					 leap_variable_at(study, i).name);
 	return ok && (study->commands.count < 2 || add_figures(&gallery));
 }

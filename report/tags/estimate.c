@@ -25,8 +25,7 @@ struct leap_variable leap_variable_of(enum leap_of of)
 	return (struct leap_variable){ of, 0, leap_of_names[of], units[of] };
 }
 
-static struct leap_variable variable_at(const struct leap_study *study,
-					size_t at)
+struct leap_variable leap_variable_at(const struct leap_study *study, size_t at)
 {
 	static const char *const units[LEAP_FIXED_FACTS] = {
 		"s", "s", "KiB", "°C", "MHz", "s",
@@ -69,7 +68,7 @@ int leap_variable_find(const struct leap_report *report, const char *name,
 	size_t hinted = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		*variable = variable_at(study, i);
+		*variable = leap_variable_at(study, i);
 		if (!strcmp(name, variable->name) || has_column(variable, name))
 			return 0;
 		if (hinted < MOST_HINTED)

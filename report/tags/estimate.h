@@ -38,6 +38,13 @@ struct leap_variable leap_variable_of(enum leap_of of);
 struct leap_formula leap_formula_of(enum leap_of of);
 
 /*
+ * Returns a study's variable by its place: first its parameters and its
+ * metrics, then those of leap_of_names, and then the fixed facts.
+ */
+struct leap_variable leap_variable_at(const struct leap_study *study,
+				      size_t at);
+
+/*
  * Finds a variable by a name of leap_of_names, by its column in the tables, or
  * by a parameter's or metric's bare name. Returns 0, or -ENOENT with a hint.
  */

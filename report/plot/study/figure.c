@@ -5,6 +5,7 @@
 #include "base/utf8.h"
 #include "report/plot/study/parts.h"
 #include "report/plot/svg_caveat.h"
+#include "report/tables/paper_summary.h"
 
 #define POINTS_PER_INCH 72
 
@@ -27,7 +28,6 @@ static void put_doubts(struct leap_canvas *canvas, const cJSON *warnings)
 	const struct leap_chart_plan *plan = &canvas->chart->plan;
 	const struct leap_board *board = canvas->chart->report->board;
 	struct leap_svg_subject subject = { .report = canvas->chart->report };
-	bool tolerances = true;
 	bool assumed = false;
 	bool sensed = false;
 
@@ -38,14 +38,11 @@ static void put_doubts(struct leap_canvas *canvas, const cJSON *warnings)
 		subject.net |= of == LEAP_OF_NET || of == LEAP_OF_NET_PER_WORK;
 	}
 	subject.rails[plan->rail] = sensed;
-	for (size_t i = 0; sensed && i < board->rail_count; i++) {
-		if (!leap_rail_counts_in(board, i, plan->rail))
-			continue;
-		tolerances &= leap_rail_has_tolerance(&board->rails[i]);
-		assumed |= leap_rail_assumes_supply(&board->rails[i]);
-	}
+	for (size_t i = 0; sensed && i < board->rail_count; i++)
+		assumed |= leap_rail_counts_in(board, i, plan->rail) &&
+			   leap_rail_assumes_supply(&board->rails[i]);
 	leap_svg_caveats(&canvas->sheet, &subject, warnings);
-	if (!tolerances)
+	if (sensed && leap_paper_lacks_tolerance(board, plan->rail))
 		leap_svg_note(&canvas->sheet,
 			      "The error leaves out a sensor's tolerance, "
 			      "which the board does not state.");
