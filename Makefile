@@ -176,7 +176,7 @@ $(BUILD)/lib/libleap.so: $(LIBLEAP_OBJECTS) caliper/libleap.map
 # It samples nothing, and the linker takes what it needs from an archive.
 TARGET_SRC := $(filter-out $(wildcard acquire/devices/*/*.c) $(UNWINDER_SRC), \
 	$(shell grep -L '<xxhash.h>' $(call below,.c,base capture run acquire))) \
-	$(patsubst %,cli/%.c,arguments arguments_study cli commands/mark mark_main options terminal)
+	$(patsubst %,cli/%.c,arguments arguments_study brevity cli commands/mark mark_main options terminal)
 TARGET_FOLDER := target
 TARGET_OBJECTS := $(TARGET_SRC:%.c=$(BUILD)/$(TARGET_FOLDER)/%.o)
 target: $(BUILD)/bin/leap-mark calipers

@@ -162,3 +162,10 @@ int leap_estimate_of_current(const struct leap_summary_row *row,
 	formula.amount = LEAP_COULOMBS;
 	return estimate_by(row, formula, 0, estimate);
 }
+
+double leap_estimate_margin(const struct leap_estimate *estimate)
+{
+	if (isnan(estimate->ci_half))
+		return estimate->err > 0 ? estimate->err : NAN;
+	return estimate->ci_half + estimate->err;
+}

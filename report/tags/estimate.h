@@ -60,8 +60,16 @@ int leap_estimate(const struct leap_summary_row *row,
 		  struct leap_estimate *estimate);
 
 /*
- * Does the same for a rail's current: coulombs stand for joules, and so amperes
- * for watts. `of` is LEAP_OF_ENERGY, LEAP_OF_POWER or LEAP_OF_PER_WORK.
+ * Returns the one uncertainty that a short text gives a figure: half its 95 %
+ * interval, where it has one, plus the bound of the measurement's error. The
+ * result is NAN if that bound is unknown, or if there is neither.
+ */
+double leap_estimate_margin(const struct leap_estimate *estimate);
+
+/*
+ * Does what leap_estimate() does for a rail's current: coulombs stand for
+ * joules, and so amperes for watts. `of` is LEAP_OF_ENERGY, LEAP_OF_POWER or
+ * LEAP_OF_PER_WORK.
  */
 int leap_estimate_of_current(const struct leap_summary_row *row,
 			     enum leap_of of, struct leap_estimate *estimate);

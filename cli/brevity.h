@@ -1,0 +1,32 @@
+/*
+ * Chooses between a command's short text, which is for people, and its full
+ * text, which scripts rely on.
+ */
+#ifndef LEAP_CLI_BREVITY_H
+#define LEAP_CLI_BREVITY_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* What the command line asked for. If it asked for both, `full` wins. */
+struct cli_brevity {
+	bool brief;
+	bool full;
+};
+
+extern struct cli_brevity cli_brevity;
+
+/* The rows of a command's table for --brief and --full, and their help. */
+/* clang-format off */
+#define CLI_BREVITY_OPTIONS \
+	{ "--brief", .flag = &cli_brevity.brief, .shortest = "--bri" }, \
+	{ "--full", .flag = &cli_brevity.full, .shortest = "--fu" }
+#define CLI_BREVITY_HELP \
+	"      --brief          the short text, which a terminal gets by default\n" \
+	"      --full           the full text, which a pipe or a file gets by default\n"
+/* clang-format on */
+
+/* Returns whether `out`, which is stdout or stderr, gets the short text. */
+bool cli_is_brief(FILE *out);
+
+#endif
