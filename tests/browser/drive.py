@@ -17,6 +17,7 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.common.print_page_options import PrintOptions
 
 # Chromium's own services stay off, and no name resolves.
 FLAGS = [
@@ -58,6 +59,60 @@ class Visit:
         keys = [Keys.CONTROL, "a", Keys.NULL, text, Keys.TAB]
         self.find(selector).send_keys(*keys)
 
+    def focus(self, selector):
+        self.browser.execute_script("arguments[0].focus()", self.find(selector))
+
+    def write(self, text):
+        """Types over what the field in focus holds, and stays in it."""
+        self.press("control+a")
+        webdriver.ActionChains(self.browser).send_keys(text).perform()
+
+    def press(self, keys):
+        """Such as "tab shift+tab arrow_left enter a", wherever the focus is."""
+        chain = webdriver.ActionChains(self.browser, duration=0)
+        for chord in keys.split():
+            *held, key = (getattr(Keys, k.upper(), k) for k in chord.split("+"))
+            for modifier in held:
+                chain.key_down(modifier)
+            chain.send_keys(key)
+            for modifier in held:
+                chain.key_up(modifier)
+        chain.perform()
+        self.settle()
+
+    def spot(self, argument):
+        """Scrolls to SELECTOR, or SELECTOR@SHARE of its width; gives x and y."""
+        selector, _, share = argument.partition("@")
+        return self.browser.execute_script(
+            """arguments[0].scrollIntoView({block: "nearest"});
+            const box = arguments[0].getBoundingClientRect();
+            return {x: box.left + box.width * arguments[1],
+                    y: box.top + box.height / 2};""",
+            self.find(selector),
+            float(share or 0.5),
+        )
+
+    def hover(self, argument):
+        event = {"type": "mouseMoved", **self.spot(argument)}
+        self.browser.execute_cdp_cmd("Input.dispatchMouseEvent", event)
+        self.settle()
+
+    def tap(self, argument):
+        """With a finger."""
+        for kind, points in ("touchStart", [self.spot(argument)]), ("touchEnd", []):
+            event = {"type": kind, "touchPoints": points}
+            self.browser.execute_cdp_cmd("Input.dispatchTouchEvent", event)
+        self.settle()
+
+    def reload(self, fragment):
+        """With the fragment that the page has, unless another is given."""
+        if fragment:
+            self.browser.execute_script(
+                "history.replaceState(null, '', arguments[0])", fragment
+            )
+        self.browser.refresh()
+        self.settle()
+
     def drag(self, shares):
         """Across the first plot, between two shares of the time in view."""
         graph = self.find(".graph")
@@ -80,20 +135,35 @@ class Visit:
         )
         self.settle()
 
-    def size(self, argument):
+    def size(self, argument, mobile=False):
         """Of the window, as WIDTHxHEIGHT."""
         width, height = map(int, argument.split("x"))
         metrics = {"width": width, "height": height, "deviceScaleFactor": 1}
         self.browser.execute_cdp_cmd(
-            "Emulation.setDeviceMetricsOverride", {**metrics, "mobile": False}
+            "Emulation.setDeviceMetricsOverride", {**metrics, "mobile": mobile}
         )
         self.settle()
 
+    def phone(self, argument):
+        """A touch screen of WIDTHxHEIGHT."""
+        self.browser.execute_cdp_cmd(
+            "Emulation.setTouchEmulationEnabled", {"enabled": True}
+        )
+        self.size(argument, mobile=True)
+
     def picture(self, path):
+        """Of what the window shows."""
         self.browser.save_screenshot(path)
 
     def pdf(self, path):
-        pathlib.Path(path).write_bytes(base64.b64decode(self.browser.print_page()))
+        """On A4, with margins of 2 cm."""
+        sheet = PrintOptions()
+        sheet.page_width, sheet.page_height = 21.0, 29.7
+        sheet.margin_left = sheet.margin_right = 2.0
+        sheet.margin_top = sheet.margin_bottom = 2.0
+        sheet.shrink_to_fit = False
+        printed = self.browser.print_page(sheet)
+        pathlib.Path(path).write_bytes(base64.b64decode(printed))
 
 
 def complaints(browser, url):
@@ -102,7 +172,7 @@ def complaints(browser, url):
         event = json.loads(entry["message"])["message"]
         if event["method"] == "Network.requestWillBeSent":
             asked = event["params"]["request"]["url"]
-            ours = event["params"]["documentURL"] == url
+            ours = event["params"]["documentURL"].partition("#")[0] == url
             if ours and asked != url and not asked.startswith("data:"):
                 found.append(f"asked for {asked}")
     return found

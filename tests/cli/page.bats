@@ -4,27 +4,9 @@
 # bats file_tags=browser
 
 load common
+load browser
 load plotted
 load sysfs
-
-setup() {
-	[ -x /usr/bin/chromedriver ] || skip "Debian's chromium-driver is not installed"
-	export LEAP_SYSFS=$BATS_TEST_TMPDIR/sys
-	cd "$BATS_TEST_TMPDIR" || return
-}
-
-# visit PAGE [STEP ARGUMENT]...: what the steps print goes into $lines.
-visit() {
-	run -0 --separate-stderr timeout 200 "$ROOT/tests/browser/drive.py" "$@"
-}
-
-# si TEXT: "12 mJ" or "±12 mJ" as a plain number.
-si() {
-	awk -v text="${1#±}" 'BEGIN {
-		split(text, part, " ")
-		scale = part[2] ~ /^m/ ? 1e-3 : part[2] ~ /^µ/ ? 1e-6 : part[2] ~ /^n/ ? 1e-9 : part[2] ~ /^k/ ? 1e3 : 1
-		printf "%.12g", part[1] * scale }'
-}
 
 # An expression for the topmost row of the first plot that has colour, in each
 # of ten stripes, as a share of its height; 1 where nothing is drawn.
