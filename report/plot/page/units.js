@@ -11,6 +11,7 @@ export const QUANTITIES = {
 
 /** @type {[string, number][]} */
 const PREFIXES = [
+  ["G", 1e9],
   ["M", 1e6],
   ["k", 1e3],
   ["", 1],
@@ -54,7 +55,119 @@ export function amount(value, unit, digits = 4) {
  * @param {string} unit
  */
 export function plusMinus(value, unit) {
-  return value === null ? "NA" : `±${amount(value, unit, 2)}`;
+  return value === null ? "NA" : `±${roundedTo(value, value, unit)}`;
+}
+
+// What follows, down to roundedBound(), is the rule of report/stats/rounding.h.
+
+/** A smaller share of a value is the error of arithmetic, and not a scatter. */
+const NEGLIGIBLE = 1e-9;
+/** Beyond this many digits on either side of the point, an exponent is used. */
+const MOST_PLACES = 15;
+
+/** @param {number} size */
+function firstPlace(size) {
+  return Math.floor(Math.log10(size));
+}
+
+/**
+ * Returns the power of ten of the last of `digits` digits, after any carry.
+ * @param {number} size
+ * @param {number} digits
+ */
+function lastPlace(size, digits) {
+  const place = firstPlace(size) - digits + 1;
+  return place + Number(Math.round(size / 10 ** place) >= 10 ** digits);
+}
+
+/**
+ * Writes `value` rounded to a multiple of ten to the power of `place`.
+ * @param {number} value
+ * @param {number} place
+ */
+function atPlace(value, place) {
+  const steps = Math.round(Math.abs(value) / 10 ** place);
+  const digits = steps ? firstPlace(steps) + 1 : 1;
+  const near = Math.sign(value) * steps * 10 ** place;
+  if (place < -MOST_PLACES || place + digits > MOST_PLACES) return rounded(near, digits);
+  return near.toFixed(Math.max(-place, 0));
+}
+
+/**
+ * Returns a value and its margin as text. The margin is "" if it is unknown or none.
+ * @param {number} value
+ * @param {number} margin NaN if it is unknown
+ * @returns {[string, string]}
+ */
+function numerals(value, margin) {
+  const size = Math.abs(value);
+  if (!Number.isFinite(margin)) {
+    if (!size || (size >= 1e3 && size < 1e15)) return [value.toFixed(0), ""];
+    return [atPlace(value, lastPlace(size, 3)), ""];
+  }
+  if (margin <= NEGLIGIBLE * size) {
+    return [size >= 1e5 && size < 1e15 ? value.toFixed(0) : rounded(value, 6), ""];
+  }
+  return [atPlace(value, lastPlace(margin, 2)), atPlace(margin, lastPlace(margin, 2))];
+}
+
+/**
+ * Returns the factor of the prefix that a figure of this size takes, and the text
+ * that follows its digits. A size below 10,000 needs no k.
+ * @param {number} size
+ * @param {string} unit
+ * @returns {[number, string]}
+ */
+function unitFor(size, unit) {
+  if (!/^[JWCAVs]$/.test(unit)) return [1, unit && `\u00a0${unit}`];
+  const [prefix, factor] = prefixFor(size < 10 ? size : size / 10, unit);
+  return [factor, `\u00a0${prefix}${unit}`];
+}
+
+/**
+ * @param {Maybe} value
+ * @param {Maybe} margin
+ * @param {string} unit
+ * @returns {[string, string, string]} the value, the margin and what follows them
+ */
+function figureParts(value, margin, unit) {
+  if (value === null || !Number.isFinite(value)) return ["NA", "", ""];
+  const [factor, suffix] = unitFor(Math.max(Math.abs(value), margin || 0), unit);
+  return [...numerals(value / factor, (margin ?? NaN) / factor), suffix];
+}
+
+/**
+ * Returns a figure such as "13.919 ± 0.014 J". The margin has two significant digits,
+ * and the value ends at the same place. With a null margin, the value has three digits.
+ * @param {Maybe} value
+ * @param {Maybe} margin
+ * @param {string} unit
+ */
+export function measured(value, margin, unit) {
+  const [digits, half, suffix] = figureParts(value, margin, unit);
+  return `${digits}${half && ` ± ${half}`}${suffix}`;
+}
+
+/**
+ * Returns what measured() does, without the margin.
+ * @param {Maybe} value
+ * @param {Maybe} margin
+ * @param {string} unit
+ */
+export function roundedTo(value, margin, unit) {
+  const [digits, , suffix] = figureParts(value, margin, unit);
+  return digits + suffix;
+}
+
+/**
+ * Returns a bound such as "±14 mJ", rounded up to two significant digits.
+ * @param {Maybe} bound
+ * @param {string} unit
+ */
+export function roundedBound(bound, unit) {
+  if (!bound) return plusMinus(bound, unit);
+  const step = 10 ** (firstPlace(bound) - 1);
+  return plusMinus(Math.ceil((bound / step) * (1 - NEGLIGIBLE)) * step, unit);
 }
 
 /**
