@@ -8,6 +8,7 @@
 #include "base/suggest.h"
 #include "cli/arguments_help.h"
 #include "cli/arguments_study.h"
+#include "cli/brevity.h"
 #include "cli/bug_report.h"
 #include "cli/cli.h"
 #include "cli/rig_options.h"
@@ -82,7 +83,8 @@ static int vet_option(void *context, const struct cli_option *option)
 		return cli_usage_error(args->command,
 				       "--bench is for `leap mark`; use `leap "
 				       "bench` to sample as well");
-	if (args->mode == CLI_MARK && option->traits & CLI_SAMPLER_ONLY)
+	if (args->mode == CLI_MARK && (option->traits & CLI_SAMPLER_ONLY ||
+				       cli_is_brevity_flag(option->flag)))
 		return cli_usage_error(args->command,
 				       "%s is for the machine that samples",
 				       option->name);
@@ -94,7 +96,8 @@ static int vet_option(void *context, const struct cli_option *option)
 			"--remote` and then `leap profile RUN --by tag`");
 	if (option->traits & CLI_NOT_FOR_RECORDING)
 		args->reading_option = option->name;
-	if (!(option->traits & CLI_FOR_STORED_RUN) && option->letter != 'b')
+	if (!(option->traits & CLI_FOR_STORED_RUN) && option->letter != 'b' &&
+	    !cli_is_brevity_flag(option->flag))
 		args->recording_option = option->name;
 	args->needs_workload |= (option->traits & NEEDS_WORKLOAD) != 0;
 	args->has_precision |= !strcmp(option->name, "--precision");
@@ -140,6 +143,7 @@ static int parse_options(struct arguments *args, int argc, char **argv)
 		{ "--bench", .flag = &args->bench },
 		{ "--label", .text = &wanted->label },
 		{ "--quiet", .flag = &args->quiet },
+		CLI_BREVITY_OPTIONS,
 		{ "--uart", 0, CLI_SAMPLER_ONLY, .text = &wanted->console,
 		  .if_repeated = "a run keeps one console; give --uart once" },
 		{ "--remote", 0, OF_SAMPLED_PLAN, .text = &wanted->host },

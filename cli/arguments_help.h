@@ -27,6 +27,8 @@
 	"      --max-runs N          where auto gives up (100)\n" \
 	"  -o, --output RUN          a new folder (leap-runs/UNIXTIME-WORKLOAD), or -\n" \
 	"                            to stream the run, for leap import\n" \
+	"      --brief               the short report, which a terminal gets\n" \
+	"      --full                the full report, which a pipe or a file gets\n" \
 	CLI_BUG_REPORT_HELP
 
 #define SHARED_HELP \

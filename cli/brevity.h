@@ -26,6 +26,9 @@ extern struct cli_brevity cli_brevity;
 	"      --full           the full text, which a pipe or a file gets by default\n"
 /* clang-format on */
 
+/* Returns whether `flag` is where one of those rows stores its value. */
+bool cli_is_brevity_flag(const bool *flag);
+
 /* Returns whether `out`, which is stdout or stderr, gets the short text. */
 bool cli_is_brief(FILE *out);
 

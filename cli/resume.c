@@ -24,8 +24,8 @@
 /* These say only how far a plan goes, so a later session may change them. */
 static const char *const extents[] = { "--runs", "--precision", "--max-runs" };
 /* These hold for one session, and are not recorded. */
-static const char *const passing[] = { "--output", "--resume", "--quiet",
-				       "--bug-report" };
+static const char *const passing[] = { "--brief",  "--full",  "--output",
+				       "--resume", "--quiet", "--bug-report" };
 
 struct session {
 	int (*act)(struct leap_measurement_options *wanted, bool quiet);

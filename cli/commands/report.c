@@ -1,4 +1,5 @@
 /* leap report: each run's energy, by caliper, by tag or by round. */
+#include "cli/brevity.h"
 #include "cli/cli.h"
 #include "cli/options.h"
 #include "cli/output.h"
@@ -22,6 +23,7 @@ static const char help[] =
 	"                       update=0.1,window=1,lag=0.43,delay=0\n"
 	"  -t, --tables DIR     write DIR/TAG.tsv in Atom-LEAP's layout\n"
 	"                       (DIR/RUN/TAG.tsv for several runs)\n"
+	CLI_BREVITY_HELP
 	"      --summary        statistics for each tag, not each caliper\n"
 	"      --history        each tag's mean from commit to commit, and any step\n"
 	"      --pool           join the runs as one study\n"
@@ -87,6 +89,7 @@ int cli_report(int argc, char **argv)
 		{ "--board", 'b', .text = &request.analysis.board_path },
 		CLI_RESPONSE_OPTION(&request.response),
 		{ "--tables", 't', .text = &request.tables_folder },
+		CLI_BREVITY_OPTIONS,
 		{ "--summary", .flag = &request.summary },
 		{ "--history", .flag = &request.history_alone,
 		  .shortest = "--hi" },

@@ -179,8 +179,8 @@ int leap_commits_rank(struct leap_commits *commits)
  * git listed the nearest ancestors with none before its own children. So an
  * ancestor whose count is less by K is among the first K of them.
  */
-enum leap_doubt leap_commits_doubt(const struct leap_commit *earlier,
-				   const struct leap_commit *later)
+enum leap_order_doubt leap_commits_doubt(const struct leap_commit *earlier,
+					 const struct leap_commit *later)
 {
 	double distance = later->count - earlier->count;
 	bool siblings = later->ancestor_count == 1 &&

@@ -39,15 +39,15 @@ int leap_commits_add(struct leap_commits *commits, const cJSON *info,
 int leap_commits_rank(struct leap_commits *commits);
 
 /* Why a commit may not be the successor of the one that is ranked before it. */
-enum leap_doubt {
+enum leap_order_doubt {
 	LEAP_NO_DOUBT,
 	LEAP_DOUBT_TIED, /* nothing says which came first */
 	LEAP_DOUBT_BRANCHED, /* it does not descend from that one */
 };
 
 /* Returns the doubt about two different commits, in their ranked order. */
-enum leap_doubt leap_commits_doubt(const struct leap_commit *earlier,
-				   const struct leap_commit *later);
+enum leap_order_doubt leap_commits_doubt(const struct leap_commit *earlier,
+					 const struct leap_commit *later);
 
 /* Frees the commits. */
 void leap_commits_free(struct leap_commits *commits);

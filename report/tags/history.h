@@ -54,7 +54,7 @@ struct leap_history_series {
 	bool by_commit; /* else they are in the order of measuring */
 	bool merged; /* the test took the mean of each commit's runs */
 	/* The first doubt about the order, and the later of its two points. */
-	enum leap_doubt doubt;
+	enum leap_order_doubt doubt;
 	size_t doubt_at;
 	enum leap_history_finding finding;
 	/* For a step or a trend, and otherwise NAN. */
