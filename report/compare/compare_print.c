@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "base/utf8.h"
 #include "report/compare/question.h"
+#include "report/stats/rounding.h"
 
 static const char *const columns[] = {
 	"source",   "tag",	 "rail",	"n_a",	       "n_b",
@@ -175,6 +176,41 @@ static void put_change(FILE *out, const char *before, double ratio)
 static bool has_shares(const struct leap_contrast *row)
 {
 	return row->a.value > 0 && isfinite(row->difference.ratio_low);
+}
+
+/* Returns the change from A to B and its interval, in per cent. */
+static struct leap_range change_of(const struct leap_contrast *row)
+{
+	const struct leap_difference *found = &row->difference;
+
+	return leap_round_range((found->ratio - 1) * 100,
+				(fmax(found->ratio_low, 0) - 1) * 100,
+				(found->ratio_high - 1) * 100, 0);
+}
+
+static const char *plus(const char *number)
+{
+	return *number == '-' || !strpbrk(number, "123456789") ? "" : "+";
+}
+
+struct leap_phrase leap_contrast_cell(const struct leap_contrast *row)
+{
+	struct leap_range change = change_of(row);
+
+	if (row->verdict == LEAP_NO_VERDICT || !has_shares(row) ||
+	    !(row->difference.ratio_low >= 0))
+		return leap_phrase("%s", leap_change_names[row->verdict]);
+	return leap_phrase("%s%s %% (%s%s to %s%s)", plus(change.value.text),
+			   change.value.text, plus(change.low.text),
+			   change.low.text, plus(change.high.text),
+			   change.high.text);
+}
+
+const char *leap_contrast_doubt(const struct leap_contrast *row)
+{
+	return row->verdict == LEAP_NO_VERDICT ?
+		       leap_reasons[row->reason].gist :
+		       NULL;
 }
 
 static void put_interval(FILE *out, const struct leap_contrast *row, bool net)

@@ -22,6 +22,16 @@ void leap_comparison_verdict(FILE *out,
 			     const struct leap_comparison *comparison,
 			     const struct leap_contrast *row);
 
+/*
+ * Returns a row's result for a table's cell: the change from A to B with its
+ * 95 % interval, as in "+48 % (+34 to +64)". Where a percentage would mislead,
+ * it is "less" or "more". Without a verdict, it is "undecided".
+ */
+struct leap_phrase leap_contrast_cell(const struct leap_contrast *row);
+
+/* Returns why a row is undecided, in up to 20 columns, or NULL if it is not. */
+const char *leap_contrast_doubt(const struct leap_contrast *row);
+
 /* Begins the table and adds the rows. Returns 0 or -ENOMEM. */
 int leap_comparison_tidy(struct leap_table *table,
 			 const struct leap_comparison *comparison);

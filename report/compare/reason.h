@@ -27,13 +27,14 @@ enum leap_reason {
 	LEAP_REASON_COUNT
 };
 
-/* A reason as one word for scripts, and as "cause; remedy" for people. */
+/* A reason in three lengths. */
 struct leap_reason_text {
-	const char *name;
-	const char *advice;
+	const char *name; /* one word, for scripts */
+	const char *gist; /* a few words, for a table's cell */
+	const char *advice; /* "cause; remedy" */
 };
 
-/* Holds the texts of each reason. Both are NULL for LEAP_NO_REASON. */
+/* Holds the texts of each reason. All are NULL for LEAP_NO_REASON. */
 extern const struct leap_reason_text leap_reasons[LEAP_REASON_COUNT];
 
 /*

@@ -1,11 +1,14 @@
 #include "report/stats/rounding.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdbool.h>
 #include <string.h>
 
 /* A smaller share of a value is the error of arithmetic, and not a scatter. */
 #define NEGLIGIBLE 1e-9
+/* Two figures that differ by a smaller share are one. */
+#define SAME 1e-12
 /* Beyond this many digits on either side of the point, an exponent is used. */
 #define MOST_PLACES 15
 
@@ -53,6 +56,11 @@ static struct leap_numeral without_interval(double value)
 		       at_place(value, last_place(fabs(value), 3));
 }
 
+static bool scatters(double value, double half)
+{
+	return isnormal(half) && !(half <= NEGLIGIBLE * fabs(value));
+}
+
 struct leap_rounded leap_round_to(double value, double half)
 {
 	struct leap_rounded out = { { "NA" }, { "NA" } };
@@ -61,7 +69,7 @@ struct leap_rounded leap_round_to(double value, double half)
 		return out;
 	if (!isfinite(half)) {
 		out.value = without_interval(value);
-	} else if (!isnormal(half) || half <= NEGLIGIBLE * fabs(value)) {
+	} else if (!scatters(value, half)) {
 		out = (struct leap_rounded){ without_scatter(value), { "0" } };
 	} else {
 		out.value = at_place(value, last_place(half, 2));
@@ -79,6 +87,69 @@ struct leap_numeral leap_round_bound(double bound)
 	step = pow(10, first_place(bound) - 1);
 	bound = ceil(bound / step * (1 - NEGLIGIBLE)) * step;
 	return at_place(bound, last_place(bound, 2));
+}
+
+/* Returns -1, 0 or 1 as `value` is below, at or above `mark`; 0 for a NAN. */
+static int side_of(double value, double mark)
+{
+	double slack = fabs(mark) * SAME;
+
+	return (value > mark + slack) - (value < mark - slack);
+}
+
+/* Rounds down, to the nearest or up, for a `way` of -1, 0 or 1. */
+static double to_place(double value, int place, int way)
+{
+	double steps = value / pow(10, place);
+
+	/* A figure that is a round number but for its last bits stays there. */
+	if (way && side_of(steps, round(steps)))
+		steps = way < 0 ? floor(steps) : ceil(steps);
+	return round(steps) * pow(10, place);
+}
+
+static struct leap_numeral beside(double value, int place, int way, double mark)
+{
+	if (!isfinite(value))
+		return (struct leap_numeral){ "NA" };
+	while (place > DBL_MIN_10_EXP && side_of(to_place(value, place, way),
+						 mark) != side_of(value, mark))
+		place--;
+	return at_place(to_place(value, place, way), place);
+}
+
+/* Returns the place at which leap_round_to() ends a value. */
+static int place_for(double value, double half)
+{
+	int place;
+
+	if (scatters(value, half))
+		return last_place(half, 2);
+	if (!isnormal(value))
+		return 0;
+	place = last_place(fabs(value), isfinite(half) ? 6 : 3);
+	/* Without any scatter, zeros at the end say nothing. */
+	while (isfinite(half) && place < 0 &&
+	       !side_of(to_place(value, place + 1, 0),
+			to_place(value, place, 0)))
+		place++;
+	return place < 0 ? place : 0;
+}
+
+struct leap_range leap_round_range(double value, double low, double high,
+				   double mark)
+{
+	double half = isfinite(high - low) ? (high - low) / 2 :
+		      isfinite(low)	   ? value - low :
+					     high - value;
+	int place = place_for(value, half);
+	int outwards = scatters(value, half);
+
+	if (side_of(low, mark) * side_of(high, mark) < 0)
+		mark = NAN;
+	return (struct leap_range){ beside(value, place, 0, mark),
+				    beside(low, place, -outwards, mark),
+				    beside(high, place, outwards, mark) };
 }
 
 struct leap_prefix leap_shared_prefix(double largest, const char *unit)

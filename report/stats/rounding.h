@@ -22,6 +22,23 @@ struct leap_rounded leap_round_to(double value, double half);
 /* Returns a bound with two significant digits, rounded up. */
 struct leap_numeral leap_round_bound(double bound);
 
+/* A value and the ends of its interval, as text. "NA" stands for unknown. */
+struct leap_range {
+	struct leap_numeral value;
+	struct leap_numeral low;
+	struct leap_numeral high;
+};
+
+/*
+ * Rounds `value` as leap_round_to() does for half the interval's width, and the
+ * ends outwards at the same place. With one end unknown, the distance to the
+ * other counts. `mark` is what the reader holds the figures against, such as a
+ * limit or no change, or NAN. If the interval lies on one side of it, a figure
+ * keeps as many more digits as it needs to stay on that side.
+ */
+struct leap_range leap_round_range(double value, double low, double high,
+				   double mark);
+
 /*
  * Returns the prefix for a column or an axis, given the size of its `largest`
  * value. Divide each value by the prefix's factor before rounding it. Only J,
