@@ -24,7 +24,8 @@ install: all
 		caliper/leap.pc.in | install -D -m 644 /dev/stdin '$(LIBS_TO)/pkgconfig/leap.pc'
 	$(RELOAD_LIBS)
 	install -D -m 644 -t '$(DESTDIR)$(PYTHONDIR)' caliper/python/leap.py
-	install -D -m 644 -t '$(SHARE)/leap/r' r/*.R
+	install -D -m 644 -t '$(SHARE)/leap/r' r/*.R r/DESCRIPTION r/NAMESPACE r/LICENSE
+	install -D -m 644 -t '$(SHARE)/leap/r/R' r/R/*.R
 	install -D -m 644 -t '$(SHARE)/leap/udev' udev/*
 	install -D -t '$(BINDIR)' $(filter-out %.sh,$(PROGRAMS))
 	install -m 644 -t '$(BINDIR)' $(filter %.sh,$(PROGRAMS))
