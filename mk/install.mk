@@ -16,12 +16,22 @@ COMPLETION = $(SHARE)/bash-completion/completions/leap
 LIBS_TO = $(DESTDIR)$(LIBDIR)
 RELOAD_LIBS = [ -n '$(DESTDIR)' ] || ldconfig 2>/dev/null || true
 
+# An ELF file's fifth byte is 1 for 32 bits, and 2 for 64.
+FILL_IN = sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|' \
+	-e 's|@VERSION@|$(VERSION)|; s|@SONAME@|$(SONAME)|' \
+	-e "s|@LIBDIR_TO_INCLUDE@|$$(realpath -ms --relative-to='$(LIBDIR)' '$(PREFIX)/include')|" \
+	-e "s|@POINTER_BYTES@|$$((4 * $$(od -An -j4 -N1 -tu1 $(BUILD)/lib/$(SONAME))))|"
+install_template = $(FILL_IN) $(1).in | install -D -m 644 /dev/stdin '$(LIBS_TO)/$(2)/$(notdir $(1))'
+EXAMPLES := $(wildcard workloads/rust/*.rs workloads/java/*.java) workloads/go/go.mod \
+	$(call below,.go,workloads/go)
+
 install: all
 	install -D -m 644 -t '$(LIBS_TO)' $(BUILD)/lib/libleap.a $(BUILD)/lib/$(SONAME)
 	ln -sf $(SONAME) '$(LIBS_TO)/libleap.so'
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include/leap' caliper/include/leap/*
-	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
-		caliper/leap.pc.in | install -D -m 644 /dev/stdin '$(LIBS_TO)/pkgconfig/leap.pc'
+	$(call install_template,caliper/leap.pc,pkgconfig)
+	$(call install_template,caliper/cmake/leap-config.cmake,cmake/leap)
+	$(call install_template,caliper/cmake/leap-config-version.cmake,cmake/leap)
 	$(RELOAD_LIBS)
 	install -D -m 644 -t '$(DESTDIR)$(PYTHONDIR)' caliper/python/leap.py
 	install -D -m 644 -t '$(SHARE)/leap/r' r/*.R r/DESCRIPTION r/NAMESPACE r/LICENSE
@@ -36,11 +46,13 @@ install: all
 	install -D -m 644 -t '$(DOCDIR)/docs/instruments' docs/instruments/*.md
 	install -D -m 644 -t '$(DOCDIR)/workloads' workloads/*.json workloads/*.py $(WORKLOAD_SRC)
 	install -t '$(DOCDIR)/workloads' workloads/*.sh
+	set -e; for file in $(EXAMPLES); do install -D -m 644 $$file '$(DOCDIR)'/$$file; done
 
 # A page is known by its title line, since another program may be a leap-*.
 uninstall:
 	$(RM) $(patsubst %,'$(BINDIR)/%',$(notdir $(PROGRAMS))) '$(COMPLETION)'
 	$(RM) $(patsubst %,'$(LIBS_TO)/%',libleap.a libleap.so $(SONAME) pkgconfig/leap.pc)
+	$(RM) -r '$(LIBS_TO)/cmake/leap'
 	$(RM) -r '$(DOCDIR)' '$(DESTDIR)$(PREFIX)/include/leap' '$(SHARE)/leap' \
 		'$(DESTDIR)$(PYTHONDIR)/leap.py'
 	grep -lsZ '^\.TH .* "leap [0-9][^"]*" ' '$(SHARE)/man/man1'/leap*.1 \

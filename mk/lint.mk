@@ -1,6 +1,6 @@
 # The checks that only read the source. The Makefile includes this.
 
-LINTS := lint-shell lint-page lint-python lint-format lint-warnings layers tidy
+LINTS := lint-shell lint-page lint-python lint-rust lint-go lint-java lint-format lint-warnings layers tidy
 .PHONY: lint format $(LINTS)
 
 CHECKED_SRC := $(sort $(PRODUCT_SRC) $(NO_UNWINDER_SRC) $(TEST_SRC))
@@ -15,7 +15,7 @@ SCRIPTS := $(wildcard .ci/run scripts/* cli/*.bash compat/* caliper/*.sh \
 	tests/pinned/write $(addprefix tests/vm/,kernel init kernel-lint))
 
 lint:
-	@scripts/packages build devices test lint
+	@scripts/packages build devices test languages lint
 	+@$(AGAIN) -s -k --output-sync=target $(LINTS)
 
 lint-shell:
@@ -28,6 +28,22 @@ lint-python:
 	scripts/ruff check --no-cache $(PYTHON_SRC) $(PYTHON_TESTS)
 	scripts/ruff format --no-cache --check $(PYTHON_SRC) $(PYTHON_TESTS)
 	mypy --strict --cache-dir=$(BUILD)/mypy $(PYTHON_SRC)
+
+# Each of these brings in leap.rs.
+RUST_PROGRAMS := workloads/rust/sort.rs tests/languages/cases.rs
+lint-rust:
+	rustfmt --edition 2021 --check $(RUST_PROGRAMS)
+	set -e; for program in $(RUST_PROGRAMS); do clippy-driver --edition 2021 -D warnings \
+		--emit metadata --out-dir $(BUILD)/lint-rust $$program; done
+
+GO_MODULES := workloads/go tests/languages/go
+lint-go:
+	@changes=$$(gofmt -d $(GO_MODULES)) && [ -z "$$changes" ] || { echo "$$changes"; false; }
+	set -e; for module in $(GO_MODULES); do \
+		(cd $$module && GOCACHE='$(abspath $(BUILD))/lint-go' go vet ./...); done
+
+lint-java:
+	javac -Xlint:all -Werror -d $(BUILD)/lint-java workloads/java/*.java tests/languages/*.java
 
 lint-format:
 	clang-format --dry-run --Werror $(C_FILES)

@@ -23,7 +23,7 @@ setup() {
 	[ ! -d "root$ROOT" ] || mount -t tmpfs hidden "root$ROOT"
 	# The machine may have a leap of its own, and may be set to drop manuals.
 	inside 'dpkg --purge leap leap-dkms libleap-dev libleap1 2>/dev/null
-		rm -f /etc/dpkg/dpkg.cfg.d/* /usr/local/{bin/leap,lib/libleap*,lib/pkgconfig/leap.pc}'
+		rm -f /etc/dpkg/dpkg.cfg.d/* /usr/local/{bin/leap,lib/libleap*,lib/pkgconfig/leap.pc,lib/cmake/leap/*}'
 }
 
 teardown() {
@@ -68,6 +68,10 @@ works_from() {
 	done
 	grep -q Dygraph root/tmp/run/plot.html
 	has "$(inside 'ldd sort')" "libleap.so.1 => /"
+	inside "printf '%s\n' 'project(sort C)' 'find_package(leap $VERSION REQUIRED)' \
+			'add_executable(sort $1/share/doc/leap/workloads/sort.c)' \
+			'target_link_libraries(sort leap::leap)' >CMakeLists.txt
+		cmake -Wno-dev -B built && cmake --build built && built/sort" nobody
 	has "$(inside 'man leap-report' nobody)" "--effective"
 	has "$(inside ". $1/share/bash-completion/completions/leap; complete -p leap")" _leap
 }
