@@ -1,6 +1,6 @@
 /*
  * Cuts the bytes of a console into lines, and writes each with the time at
- * which it began. docs/find-log.md describes the result.
+ * which it began. docs/find.md describes the result.
  */
 #ifndef LEAP_ACQUIRE_CONSOLE_LINES_H
 #define LEAP_ACQUIRE_CONSOLE_LINES_H

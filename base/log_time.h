@@ -38,7 +38,7 @@ void leap_log_clean(char *line);
 /* Reads a text that holds only a time. A number counts in `unit_ns`. */
 struct leap_log_time leap_log_time_parse(const char *text, int64_t unit_ns);
 
-/* Reads the start of a line. docs/find-log.md lists the forms. */
+/* Reads the start of a line. docs/find.md lists the forms. */
 struct leap_log_time leap_log_time_of_line(const char *line);
 
 #endif

@@ -41,8 +41,9 @@ install: all
 	install -m 644 -t '$(BINDIR)' $(filter %.sh,$(PROGRAMS))
 	install -D -m 644 cli/completion.bash '$(COMPLETION)'
 	scripts/man-pages $(BUILD)/bin '$(SHARE)/man/man1' $(EMULATOR)
-	install -D -m 644 -t '$(DOCDIR)' README.md LICENSE
+	install -D -m 644 -t '$(DOCDIR)' README.md LICENSE CITATION.cff
 	install -D -m 644 -t '$(DOCDIR)/docs' docs/*.md docs/*.svg
+	install -D -m 644 -t '$(DOCDIR)/docs/guides' docs/guides/*.md
 	install -D -m 644 -t '$(DOCDIR)/docs/instruments' docs/instruments/*.md
 	install -D -m 644 -t '$(DOCDIR)/workloads' workloads/*.json workloads/*.py $(WORKLOAD_SRC)
 	install -t '$(DOCDIR)/workloads' workloads/*.sh

@@ -1,6 +1,6 @@
 /*
  * Follows one pin from scan to scan, and gives each stretch in which it is
- * high. An import and `leap find` both use these rules, which docs/pins.md
+ * high. An import and `leap find` both use these rules, which docs/find.md
  * describes. A function that returns int returns 0, or the error of `put`.
  */
 #ifndef LEAP_RUN_PIN_TRACK_H

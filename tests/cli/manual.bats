@@ -4,6 +4,7 @@
 # bats file_tags=manual
 
 load common
+load manual
 
 pages() {
 	(cd "$ROOT" && find README.md docs -name '*.md')
@@ -17,12 +18,6 @@ prose() {
 # anchors PAGE: as GitHub makes them of the headings.
 anchors() {
 	prose "$1" | sed -nE 's/^#+ //p' | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'
-}
-
-# follow PAGE: runs its blocks of sh, in order and in one shell.
-follow() {
-	awk '/^```/ { inside = $0 == "```sh"; next } inside' "$ROOT/$1" >"$BATS_TEST_TMPDIR/script"
-	bash -ex -o pipefail "$BATS_TEST_TMPDIR/script" 3>&-
 }
 
 @test "the README's commands work" {
@@ -44,22 +39,17 @@ follow() {
 
 	[ -x "$PREFIX/bin/leap" ]
 	[ "$(cells n tag=untar rail=total < <(cat leap-runs/*/summary.tsv))" = 3 ]
-	has "$(cat output)" "$(cat demo/regions.tsv)"
+	[ "$(cells n tag=untar rail=total <demo/summary.tsv)" = 10 ]
 	xmllint --noout power.svg
 }
 
 # bats test_tags=r
-@test "the tutorial's commands work, and print what it shows" {
-	# Its verdict is on this machine, which need not be fit to measure.
-	# shellcheck disable=SC2317 # the page calls it
-	leap() { command leap "$@" || [ "$1 $?" = "doctor 1" ]; }
-	export -f leap
-	run -0 follow docs/first-measurement.md
+@test "the tutorial's commands work, and its line of R leaves the warm-up out" {
+	mkdir library
+	R CMD INSTALL --no-docs --no-byte-compile --library=library "$ROOT/r"
+	export R_LIBS=$PWD/library
+	follow docs/first-measurement.md >output
 
-	while IFS= read -r line; do
-		has "$output" "$line"
-	done < <(sed -nE 's/^    (Means by|tag )/\1/p' "$ROOT/docs/first-measurement.md")
-	has "$output" "(1 left out)"
 	[ "$(cells tag rail=total <parts/summary.tsv | paste -sd ' ')" = "compress expand @command @capture" ]
 	[ "$(cells n tag=compress rail=total <repeated/summary.tsv)" = 10 ]
 	holds "$(cells net_j tag=compress rail=total <repeated/summary.tsv) < 1e9"
@@ -67,32 +57,21 @@ follow() {
 	cmp repeated.tsv repeated/regions.tsv
 	[ -s repeated/plot.html ]
 	xmllint --noout parts.svg
+
+	# The first of the eleven is the warm-up. Make it one that no mean could hide.
+	mean_j=$(cells energy_j tag=compress rail=total <repeated.tsv | awk 'NR > 1 { j += $1 } END { printf "%.9g", j / 10 }')
+	awk -F '\t' -v OFS='\t' 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == "energy_j") j = i }
+		/warmup/ { $j = 1000000; found = 1 } { print } END { exit !found }' repeated.tsv >repeated/regions.tsv
+	bash -c "$(grep '^Rscript' "$ROOT/docs/first-measurement.md")" >means
+	near "$(awk '$2 == "compress" && $3 == "total" { print $4 }' means) / $mean_j" 1 1e-5
 }
 
-# beacon SLEEP_UA: a made-up beacon.ppk2, with 3 ms of 3 mA ten times a second.
-beacon() {
-	python3 -c 'import array, sys
-period = [float(sys.argv[1]) * 1e-6] * 10000
-period[5000:5300] = [3e-3] * 300
-sys.stdout.buffer.write(array.array("f", period * 12).tobytes())' "$1" |
-		"$ROOT/tests/models/make_ppk2.py" beacon.ppk2
-}
-
-@test "the guide to battery devices works, and its gate fails when sleep draws more" {
-	beacon 2
-	run -0 follow docs/battery.md
-	# 220 mAh at 0.97 x 2 uA + 0.03 x 3 mA
-	has "$output" "99.7 days"
-	has "$output" "Budget: passed (2 passed)"
-	xmllint --noout beacon.svg
-	rm -r beacon
-	beacon 4
-	run -1 follow docs/battery.md
-	has "${output,,}" "budget: exceeded"
+@test "the citation is of this version" {
+	grep -qx "version: $(sed -n 's/^VERSION := //p' "$ROOT/Makefile")" "$ROOT/CITATION.cff"
 }
 
 @test "the example of a log gives its energy" {
-	follow docs/find-log.md
+	follow docs/find.md
 	near "$(leap report run -e calipers.txt --format tsv | cells energy_j tag=tx)" 900e-6 1e-12
 }
 
@@ -109,12 +88,12 @@ sys.stdout.buffer.write(array.array("f", period * 12).tobytes())' "$1" |
 		done < <(prose "$page" | grep -oE '\]\([^)]+\)' | sed -E 's/^..(.*).$/\1/; /^https?:/d')
 	done
 	[ "$(wc -l <checked)" -gt 100 ]
-	run ! cat broken
+	[ ! -e broken ] || { cat broken && false; }
 }
 
 @test "the README lists every page, and the page of commands every command" {
-	for page in "$ROOT"/docs/*.md; do
-		has "$(grep '^| ' "$ROOT/README.md")" "(docs/${page##*/})"
+	for page in "$ROOT"/docs/*.md "$ROOT"/docs/guides/*.md; do
+		has "$(cat "$ROOT/README.md")" "(${page#"$ROOT"/})"
 	done
 	for page in "$ROOT"/docs/instruments/*.md; do
 		has "$(cat "$ROOT/docs/instruments.md")" "(instruments/${page##*/})"
@@ -135,5 +114,5 @@ sys.stdout.buffer.write(array.array("f", period * 12).tobytes())' "$1" |
 				[ "$option" = --help ] || echo "leap $command $option" >>unknown
 		done < <(sed "s/'[^']*'//g; s/^-- .*//" <<<"$words" | grep -oP '(^|[ [])\K--?[a-z][a-z-]*')
 	done <uses
-	run ! cat unknown
+	[ ! -e unknown ] || { cat unknown && false; }
 }

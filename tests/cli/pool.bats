@@ -169,7 +169,7 @@ edit_info() {
 }
 
 @test "the manual's job array runs under GNU parallel, and its tasks pool" {
-	sed -n '/^    #!\/bin\/sh/,/^$/s/^    //p' "$ROOT/docs/pooling.md" >task.sh
+	sed -n '/^    #!\/bin\/sh/,/^$/s/^    //p' "$ROOT/docs/resuming.md" >task.sh
 	seq 20000 >data
 	HOME=$PWD timeout 200 parallel --will-cite --jobs 1 'SLURM_ARRAY_TASK_ID={} sh task.sh' ::: 1 2 3 2
 	leap report study/* --summary --pool --format tsv >summary.tsv
