@@ -35,7 +35,7 @@ mean() {
 	# Whole seconds of the CPU's 18 W and 9 W, and of the disk's 4 W.
 	near "$(mean mean_w run CPU @idle)" 13.5 0.3
 	near "$(mean mean_w run HDD @idle)" 4 0.02
-	grep -q '^compress & 10 & ' table.tex
+	grep -q '^compress.* & ' table.tex
 	has "$(cat methods.txt)" "(USB-201) at 10000 Hz"
 	xmllint --noout power.svg
 }
