@@ -22,6 +22,7 @@ void leap_diagnose(struct leap_diag *diag, bool warning, const char *path,
 		  format, args);
 	va_end(args);
 	diag->warning_count += warning;
+	diag->warning_format = format;
 	if (!warning)
 		memcpy(diag->error, message, sizeof(message));
 	else if (diag->on_warning)

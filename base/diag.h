@@ -29,6 +29,8 @@ struct leap_diag {
 	void (*on_warning)(void *context, const char *message);
 	void *context;
 	size_t warning_count;
+	/* During that call, the warning's format, which tells its kind. */
+	const char *warning_format;
 };
 
 /*

@@ -6,6 +6,11 @@
 
 #include "base/diag.h"
 
+/* The control codes that highlight text on a terminal, and that end it. */
+#define LEAP_BOLD "\033[1m"
+#define LEAP_YELLOW "\033[33m"
+#define LEAP_RESET "\033[m"
+
 /*
  * Works like fprintf(), but writes the result through
  * leap_utf8_put_printable(), so that users' text cannot send control codes to a

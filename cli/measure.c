@@ -5,8 +5,10 @@
 
 #include "base/escape.h"
 #include "cli/arguments.h"
+#include "cli/brevity.h"
 #include "cli/bug_report.h"
 #include "cli/cli.h"
+#include "cli/held_warnings.h"
 #include "cli/report_text.h"
 #include "report/stats/stats.h"
 
@@ -101,6 +103,7 @@ int cli_measure(struct leap_measurement_options *wanted, bool quiet,
 	FILE *out = wanted->plan.contenders.count ? stderr : stdout;
 	struct leap_analysis *analysis = NULL;
 	struct leap_measured result;
+	bool is_brief = cli_is_brief(out);
 	bool printed = false;
 	int status;
 	int ret;
@@ -110,10 +113,12 @@ int cli_measure(struct leap_measurement_options *wanted, bool quiet,
 		return CLI_EXIT_LEAP_FAILED;
 	wanted->observer.iterations_lacking = cli_iterations_lacking;
 	ret = acquire(wanted, &result);
+	if (is_brief)
+		cli_hold_warnings();
 	if (!ret && result.kept)
 		ret = leap_analysis_open(result.run.folder.text, &options,
 					 &analysis, &cli_diag);
-	if (analysis && !wanted->profile)
+	if (analysis && !wanted->profile && !is_brief)
 		print_syncs(analysis);
 	if (analysis && leap_analysis_board(analysis)->rail_count)
 		ret = print(context, analysis, result.iterations, out,
@@ -123,10 +128,15 @@ int cli_measure(struct leap_measurement_options *wanted, bool quiet,
 			  "without a board file there are volts but no rails; "
 			  "for joules, use `leap report RUN -b BOARD`");
 	fflush(out);
+	cli_release_warnings();
 	leap_analysis_close(analysis);
-	status = cli_conclude(&result, ret, quiet);
+	/* A short report's last line says where the run is. */
+	status = cli_conclude(&result, ret,
+			      quiet || (is_brief && printed && !ret));
 	if (printed && !quiet)
-		cli_print_plot_command(result.run.folder.text, NULL, NULL, out);
+		cli_print_plot_command(result.run.folder.text, NULL, NULL,
+				       wanted->profile ? "profile" : "report",
+				       out);
 	if (result.kept && result.unfinished && wanted->session.keys &&
 	    !wanted->host)
 		print_resume_command(result.run.folder.text);

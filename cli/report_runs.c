@@ -4,7 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "cli/brevity.h"
 #include "cli/cli.h"
+#include "cli/held_warnings.h"
 #include "cli/report_text.h"
 #include "report/tables/atom.h"
 #include "report/tables/columns.h"
@@ -116,13 +118,19 @@ static int print_history(struct cli_report_request *request)
 static int print_text(struct cli_report_request *request,
 		      struct leap_analysis *analysis, size_t rail)
 {
-	int ret = cli_print_report(analysis, !request->summary, rail, stdout);
+	bool is_brief = cli_is_brief(stdout);
+	const struct leap_brief brief = { .rail = rail,
+					  .is_ranked = request->sort_by };
+	int ret = is_brief ? cli_print_brief(analysis, brief, stdout) :
+			     cli_print_report(analysis, !request->summary, rail,
+					      stdout);
 
 	if (!ret && request->several_runs)
 		ret = add_to_history(request, analysis);
-	if (!ret)
-		cli_print_tags(analysis, rail, stdout);
-	return ret ? ret : cli_print_metrics(analysis, rail, stdout);
+	if (ret || is_brief)
+		return ret;
+	cli_print_tags(analysis, rail, stdout);
+	return cli_print_metrics(analysis, rail, stdout);
 }
 
 /* Adds the run's rows to the tidy table of regions, or to the summary's. */
@@ -240,7 +248,7 @@ static int report_run(struct cli_report_request *request, const char *folder)
 	if (!ret && request->format == CLI_REPORT_TEXT && !request->pool &&
 	    !request->history_alone && !request->methods)
 		cli_print_plot_command(folder, options, request->response,
-				       stdout);
+				       "report", stdout);
 	leap_analysis_close(analysis);
 	return ret;
 }
@@ -282,9 +290,15 @@ int cli_report_runs(void *context, FILE *out)
 		status = cli_fail();
 	/* A bad run sets the exit status, but the others are still reported. */
 	for (size_t i = 0; request->folders[i]; i++) {
+		int ret;
+
 		if (i && !is_one_table(request))
 			putchar('\n');
-		if (report_run(request, request->folders[i]))
+		if (request->format == CLI_REPORT_TEXT && cli_is_brief(stdout))
+			cli_hold_warnings();
+		ret = report_run(request, request->folders[i]);
+		cli_release_warnings();
+		if (ret)
 			status = cli_fail();
 		if (request->pool)
 			break;

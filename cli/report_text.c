@@ -5,13 +5,16 @@
 #include "base/escape.h"
 #include "base/number.h"
 #include "base/print.h"
+#include "cli/brevity.h"
 #include "cli/cli.h"
+#include "cli/held_warnings.h"
 #include "cli/terminal.h"
 #include "report/tables/atom.h"
 #include "report/tables/paper_summary.h"
 #include "report/tables/paper_write.h"
 #include "report/tables/terminal.h"
 #include "report/tags/advice.h"
+#include "report/tags/ranking.h"
 
 static void print_method(const struct leap_board *board,
 			 const struct leap_segment_map *segment, FILE *out)
@@ -85,7 +88,7 @@ void cli_print_tags(const struct leap_analysis *analysis, size_t rail,
 		       cli_wants_colour(out));
 }
 
-bool cli_has_energy(const struct leap_analysis *analysis, size_t rail)
+static bool has_energy(const struct leap_analysis *analysis, size_t rail)
 {
 	const struct leap_summary *summary = leap_analysis_summary(analysis);
 
@@ -99,14 +102,19 @@ bool cli_has_energy(const struct leap_analysis *analysis, size_t rail)
 	return false;
 }
 
-int cli_print_study(const struct leap_analysis *analysis, size_t rail,
-		    FILE *out)
+int cli_print_metrics(const struct leap_analysis *analysis, size_t rail,
+		      FILE *out)
 {
+	const struct leap_report *report = leap_analysis_report(analysis);
 	struct leap_paper paper = { 0 };
-	int ret = leap_paper_summary(&paper, leap_analysis_report(analysis),
-				     leap_analysis_summary(analysis), rail,
-				     &cli_diag);
+	int ret;
 
+	if (!report->study.metrics.count || !has_energy(analysis, rail))
+		return 0;
+	fputc('\n', out);
+	ret = leap_paper_summary(&paper, report,
+				 leap_analysis_summary(analysis), rail,
+				 &cli_diag);
 	if (!ret)
 		ret = leap_paper_write(out, &paper, LEAP_PAPER_PLAIN,
 				       &cli_diag);
@@ -114,14 +122,30 @@ int cli_print_study(const struct leap_analysis *analysis, size_t rail,
 	return ret;
 }
 
-int cli_print_metrics(const struct leap_analysis *analysis, size_t rail,
-		      FILE *out)
+int cli_print_brief(struct leap_analysis *analysis, struct leap_brief brief,
+		    FILE *out)
 {
-	if (!leap_analysis_report(analysis)->study.metrics.count ||
-	    !cli_has_energy(analysis, rail))
-		return 0;
-	fputc('\n', out);
-	return cli_print_study(analysis, rail, out);
+	const struct leap_report *report = leap_analysis_report(analysis);
+	int ret;
+
+	brief.compares = report->study.commands.count > 1 &&
+			 !leap_rail_lacks_power(report->board, brief.rail);
+	if (brief.compares &&
+	    leap_analysis_deepen(analysis, LEAP_DEPTH_OBSERVATIONS,
+				 &cli_diag)) {
+		leap_warn(&cli_diag, "no comparison: %s", cli_diag.error);
+		brief.compares = false;
+	}
+	brief.run = (struct leap_results){ leap_analysis_run(analysis), report,
+					   leap_analysis_summary(analysis),
+					   leap_analysis_info(analysis) };
+	brief.columns = cli_columns(out);
+	brief.colour = cli_wants_colour(out);
+	ret = leap_brief_print(out, &brief, &cli_diag);
+	fflush(out);
+	cli_release_warnings();
+	leap_advise_by_kind(brief.run.summary, brief.rail, NULL, &cli_diag);
+	return ret;
 }
 
 static void put_option(FILE *out, const char *option, const char *value)
@@ -134,17 +158,21 @@ static void put_option(FILE *out, const char *option, const char *value)
 
 void cli_print_plot_command(const char *folder,
 			    const struct leap_analysis_options *options,
-			    const char *response, FILE *out)
+			    const char *response, const char *full, FILE *out)
 {
 	bool colour = cli_wants_colour(out);
+	bool is_brief = cli_is_brief(out);
 
-	fprintf(out, "\nTo see it: %sleap plot %s", colour ? "\033[1m" : "",
-		*folder == '-' ? "./" : "");
+	fprintf(out, "%s: %sleap plot %s", is_brief ? "More" : "\nTo see it",
+		colour ? LEAP_BOLD : "", *folder == '-' ? "./" : "");
 	leap_put_shell_word(out, LEAP_SHELL_SHOWN, folder);
 	if (options) {
 		put_option(out, "-e", options->control_path);
 		put_option(out, "-b", options->board_path);
 	}
 	put_option(out, "--response", response);
-	fprintf(out, " --open%s\n", colour ? "\033[m" : "");
+	fprintf(out, " --open%s", colour ? LEAP_RESET : "");
+	if (is_brief)
+		fprintf(out, "  or  leap %s RUN --full", full);
+	fputc('\n', out);
 }

@@ -3,6 +3,7 @@
 #define LEAP_CLI_REPORT_TEXT_H
 
 #include "report/analysis.h"
+#include "report/brief/brief.h"
 
 /* Prints a line for each clock: how it was synced, its drift and its bound. */
 void cli_print_sync(const struct leap_analysis *analysis, FILE *out);
@@ -20,28 +21,29 @@ int cli_print_report(const struct leap_analysis *analysis, bool stanzas,
 void cli_print_tags(const struct leap_analysis *analysis, size_t rail,
 		    FILE *out);
 
-/* Returns whether a tag of the workload has a mean energy or charge on `rail`.
- */
-bool cli_has_energy(const struct leap_analysis *analysis, size_t rail);
-
 /*
- * Prints a line for each command and tag on `rail`, with its parameters and
- * metrics. Returns 0, or a negative errno with the message in cli_diag.
+ * Prints a blank line, and then one for each command and tag with its
+ * parameters and metrics, if the run has metrics and `rail` joules. Returns 0,
+ * or a negative errno with the message in cli_diag.
  */
-int cli_print_study(const struct leap_analysis *analysis, size_t rail,
-		    FILE *out);
-
-/* Does that after a blank line, if the run has metrics and `rail` joules. */
 int cli_print_metrics(const struct leap_analysis *analysis, size_t rail,
 		      FILE *out);
 
 /*
+ * Prints the short report, and then all warnings, held ones included. It fills
+ * in all of `brief` but the rail, the reference and `is_ranked`. Returns as
+ * above.
+ */
+int cli_print_brief(struct leap_analysis *analysis, struct leap_brief brief,
+		    FILE *out);
+
+/*
  * Prints the command that opens the run's plot, quoted for a shell. It repeats
  * the files in `options`, and `response`, the value of --response. Either may
- * be NULL.
+ * be NULL. After a short text, it also names the command for the `full` one.
  */
 void cli_print_plot_command(const char *folder,
 			    const struct leap_analysis_options *options,
-			    const char *response, FILE *out);
+			    const char *response, const char *full, FILE *out);
 
 #endif

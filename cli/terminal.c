@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/host.h"
@@ -10,10 +11,14 @@
 #include "base/print.h"
 #include "base/utf8.h"
 #include "capture/quantity.h"
+#include "cli/brevity.h"
 
 #define EVERY_NS 350000000
 #define LINE_BYTES 1024
-#define ERASE_LINE "\r\033[K"
+#define ERASE_REST "\033[K"
+#define ERASE_LINE "\r" ERASE_REST
+#define SAVE_CURSOR "\0337"
+#define RESTORE_CURSOR "\0338"
 
 bool cli_is_screen(FILE *out)
 {
@@ -30,11 +35,11 @@ bool cli_wants_colour(FILE *out)
 	return cli_is_screen(out) && !(refusal && *refusal);
 }
 
-static size_t terminal_columns(void)
+int cli_columns(FILE *out)
 {
 	struct winsize size;
 
-	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) || !size.ws_col)
+	if (ioctl(fileno(out), TIOCGWINSZ, &size) || !size.ws_col)
 		return 80;
 	return size.ws_col;
 }
@@ -58,7 +63,7 @@ static bool append_rails(char text[LINE_BYTES], const struct leap_board *board,
 					    leap_si(rails[i].of[q],
 						    leap_quantities[q].unit)
 						    .text);
-		if (strlen(text) >= terminal_columns()) {
+		if (strlen(text) >= (size_t)cli_columns(stderr)) {
 			text[used] = '\0';
 			return false;
 		}
@@ -91,19 +96,33 @@ void cli_status_line_recent(const struct leap_header *header,
 	fflush(stderr);
 }
 
+/*
+ * The cursor returns to where it was, so the workload's output goes on from
+ * there, and the next such note erases this one if there was none.
+ */
+static void put_at_right_edge(const char *text)
+{
+	fprintf(stderr, SAVE_CURSOR ERASE_REST "\033[%dG%s" RESTORE_CURSOR,
+		MAX(cli_columns(stderr) - (int)strlen(text), 1), text);
+}
+
 void cli_status_line_progress(size_t done, size_t all, double left_s,
 			      bool may_print)
 {
 	static const char full[] = "####################";
 	int filled = (int)((sizeof(full) - 1) * done / all);
+	struct leap_phrase count = leap_phrase("run %zu of %zu", done + 1, all);
 
 	if (!isatty(STDERR_FILENO))
 		return;
-	fprintf(stderr, ERASE_LINE "[%-20.*s] run %zu of %zu", filled, full,
-		done + 1, all);
 	if (done)
-		fprintf(stderr, ", %s s left", leap_decimals(left_s, 0).text);
-	fputc(may_print ? '\n' : '\r', stderr);
+		leap_append(count.text, sizeof(count.text), ", %s s left",
+			    leap_decimals(left_s, 0).text);
+	if (!may_print || !cli_is_brief(stderr))
+		fprintf(stderr, ERASE_LINE "[%-20.*s] %s%c", filled, full,
+			count.text, may_print ? '\n' : '\r');
+	else if (cli_is_screen(stderr))
+		put_at_right_edge(count.text);
 	fflush(stderr);
 }
 

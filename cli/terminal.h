@@ -12,6 +12,9 @@ bool cli_is_screen(FILE *out);
 /* Returns whether `out` is such a terminal, and NO_COLOR is unset or empty. */
 bool cli_wants_colour(FILE *out);
 
+/* Returns the width of the terminal, or 80 if `out` is none. */
+int cli_columns(FILE *out);
+
 /*
  * The rest are the callbacks of a struct leap_observer. They show how a
  * measurement is going on a line of standard error, if that is a terminal.
@@ -27,7 +30,8 @@ void cli_status_line_recent(const struct leap_header *header,
 
 /*
  * Shows a bar of the iterations that are done, and the time left. If the
- * workload `may_print`, the bar stays on a line of its own.
+ * workload `may_print`, the bar stays on a line of its own, except before a
+ * short report, which has only the count, at the right edge.
  */
 void cli_status_line_progress(size_t done, size_t all, double left_s,
 			      bool may_print);

@@ -1,65 +1,31 @@
 /* leap acquire and leap bench: measure a workload, then sync and report. */
-#include <unistd.h>
-
 #include "cli/arguments.h"
+#include "cli/brevity.h"
 #include "cli/cli.h"
 #include "cli/measure.h"
 #include "cli/report_text.h"
 #include "cli/resume.h"
 #include "report/analysis.h"
-#include "report/compare/compare_paper.h"
 #include "report/compare/compare_print.h"
-#include "report/tables/terminal.h"
-#include "report/tags/advice.h"
 
 /* With more calipers than this, only the tables of tags are printed. */
 #define MOST_STANZAS 50
-/*
- * On a terminal, more commands than this each get only a line in two tables.
- * Scripts read the full report.
- */
-#define MOST_FULL_COMMANDS 10
 
-/* Prints the comparison in full, or as one table of `only_rail`, if given. */
 static void print_comparison(struct leap_analysis *analysis,
-			     struct leap_question asked, const char *only_rail,
-			     FILE *out)
+			     const struct leap_question *asked, FILE *out)
 {
 	struct leap_comparison comparison = { 0 };
 	int ret;
 
-	asked.rail = only_rail;
 	fputc('\n', out);
-	ret = leap_compare_commands(leap_analysis_results(analysis), &asked,
+	ret = leap_compare_commands(leap_analysis_results(analysis), asked,
 				    &comparison, &cli_diag);
-	if (!ret && only_rail)
-		ret = leap_comparison_paper(out, &comparison, LEAP_PAPER_PLAIN,
-					    &cli_diag);
-	else if (!ret)
+	if (!ret)
 		leap_comparison_text(out, &comparison);
 	fflush(out);
 	if (ret)
 		leap_warn(&cli_diag, "%s", cli_diag.error);
 	leap_comparison_free(&comparison);
-}
-
-static int print_briefly(struct leap_analysis *analysis, size_t rail,
-			 const struct leap_question *asked, FILE *out)
-{
-	const struct leap_report *report = leap_analysis_report(analysis);
-
-	leap_text_heading(out, report);
-	if (cli_print_study(analysis, rail, out))
-		return -ENOMEM;
-	fflush(out);
-	leap_advise(report, leap_analysis_summary(analysis), rail, &cli_diag);
-	if (asked)
-		print_comparison(analysis, *asked, report->rail_names[rail],
-				 out);
-	fputs("\n`leap report RUN --summary` and `leap compare RUN` give every "
-	      "rail.\n",
-	      out);
-	return 0;
 }
 
 static int print_fully(struct leap_analysis *analysis, size_t rail,
@@ -69,7 +35,7 @@ static int print_fully(struct leap_analysis *analysis, size_t rail,
 	if (cli_print_report(analysis, stanzas, rail, out))
 		return -ENOMEM;
 	if (asked)
-		print_comparison(analysis, *asked, NULL, out);
+		print_comparison(analysis, asked, out);
 	cli_print_tags(analysis, rail, out);
 	return cli_print_metrics(analysis, rail, out);
 }
@@ -82,8 +48,6 @@ static int print_and_store(const void *context, struct leap_analysis *analysis,
 	bool bench = plan->contenders.count > 1;
 	const struct leap_question question = { .reference = plan->reference };
 	const struct leap_question *asked;
-	bool brief = plan->contenders.count > MOST_FULL_COMMANDS &&
-		     isatty(fileno(out));
 	size_t rail;
 	int ret = leap_analysis_deepen(
 		analysis, bench ? LEAP_DEPTH_OBSERVATIONS : LEAP_DEPTH_SUMMARY,
@@ -94,8 +58,12 @@ static int print_and_store(const void *context, struct leap_analysis *analysis,
 	ret = leap_analysis_store_tables(analysis, &cli_diag);
 	leap_report_find_rail(report, NULL, &rail, &cli_diag);
 	asked = bench && !ret ? &question : NULL;
-	if (brief && cli_has_energy(analysis, rail) ?
-		    print_briefly(analysis, rail, asked, out) :
+	if (cli_is_brief(out) ?
+		    cli_print_brief(
+			    analysis,
+			    (struct leap_brief){ .rail = rail,
+						 .reference = plan->reference },
+			    out) :
 		    print_fully(analysis, rail,
 				report->region_count <= MOST_STANZAS &&
 					iterations <= 1,

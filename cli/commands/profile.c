@@ -184,7 +184,7 @@ static int read_run(void *context, const char *folder, const char *board_path)
 		ret = cli_output_write(NULL, NULL, 0, print_stored, request);
 	if (!ret && request->shares.format == CLI_SHARES_TEXT)
 		cli_print_plot_command(folder, options, request->response,
-				       stdout);
+				       "profile", stdout);
 	leap_analysis_close(request->stored);
 	return ret ? cli_fail() : 0;
 }

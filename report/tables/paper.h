@@ -44,6 +44,9 @@ struct leap_paper_column {
 	int spare;
 	bool folds; /* it may then become a note, if all rows agree */
 	bool optional; /* even CSV omits it if it is empty */
+	/* In plain text, each cell has its unit, with the prefix that suits it.
+	 */
+	bool own_prefixes;
 };
 
 /* A cell has a text or a value. Whatever is unknown is NULL or NAN. */
@@ -65,6 +68,8 @@ struct leap_paper_series {
 /* A table. A zeroed one is empty. */
 struct leap_paper {
 	const char *caption; /* it must last as long as the table */
+	const char
+		*ink; /* the control code for remarks in plain text, or NULL */
 	LEAP_ARRAY(struct leap_paper_series) columns;
 	size_t row_count;
 	size_t simulated_rows;

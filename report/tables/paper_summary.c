@@ -179,10 +179,12 @@ static void put_estimate(struct filling *filling,
 	if (found->correlated && isfinite(found->value))
 		filling->flags |= LEAP_FLAG_CORRELATED;
 	column.kind = LEAP_PAPER_ESTIMATE;
-	leap_paper_put(filling->paper, column,
-		       (struct leap_paper_cell){ NULL, found->value,
-						 found->ci_half, found->ci_half,
-						 found->err });
+	leap_paper_put(
+		filling->paper, column,
+		(struct leap_paper_cell){
+			NULL, found->value, found->ci_half, found->ci_half,
+			found->err + (isnan(found->ci_half) ? found->idle_half :
+							      0) });
 }
 
 static void put_error(const struct filling *filling,

@@ -48,6 +48,11 @@ static double largest_with(const struct leap_paper *paper,
 	return largest;
 }
 
+static const char *symbol_of(struct leap_prefix prefix)
+{
+	return *prefix.symbol == 'u' ? "µ" : prefix.symbol;
+}
+
 static struct leap_paper_shown show(const struct leap_paper *paper,
 				    const struct leap_paper_series *series)
 {
@@ -57,14 +62,13 @@ static struct leap_paper_shown show(const struct leap_paper *paper,
 					  .is_text = column->kind <
 						     LEAP_PAPER_COUNT };
 
-	if (*column->unit) {
+	if (*column->unit && !column->own_prefixes) {
 		struct leap_prefix prefix = leap_shared_prefix(
 			largest_with(paper, column), column->unit);
 
 		shown.factor = prefix.factor;
-		shown.unit = leap_phrase(
-			"(%s%s)", *prefix.symbol == 'u' ? "µ" : prefix.symbol,
-			column->unit);
+		shown.unit =
+			leap_phrase("(%s%s)", symbol_of(prefix), column->unit);
 	}
 	if (column->kind != LEAP_PAPER_ESTIMATE &&
 	    column->kind != LEAP_PAPER_RANGE)
@@ -144,8 +148,8 @@ static double last_step(double doubt)
 	return pow(10, floor(log10(doubt)) - 1);
 }
 
-struct leap_paper_reading leap_paper_read(const struct leap_paper_shown *shown,
-					  size_t row)
+static struct leap_paper_reading read_cell(const struct leap_paper_shown *shown,
+					   size_t row)
 {
 	enum leap_paper_kind kind = shown->series->column.kind;
 	struct leap_paper_cell cell = leap_paper_cell_at(shown->series, row);
@@ -173,5 +177,26 @@ struct leap_paper_reading leap_paper_read(const struct leap_paper_shown *shown,
 	} else {
 		out.interval = leap_phrase("± %s", figures.half.text);
 	}
+	return out;
+}
+
+struct leap_paper_reading leap_paper_read(const struct leap_paper_shown *shown,
+					  size_t row)
+{
+	const struct leap_paper_column *column = &shown->series->column;
+	struct leap_paper_cell cell = leap_paper_cell_at(shown->series, row);
+	struct leap_paper_shown own = *shown;
+	struct leap_paper_reading out;
+	struct leap_prefix prefix;
+
+	if (!column->own_prefixes || !*column->unit || !isfinite(cell.value))
+		return read_cell(shown, row);
+	prefix = leap_shared_prefix(fmax(fabs(cell.value), cell.below),
+				    column->unit);
+	own.factor = prefix.factor;
+	out = read_cell(&own, row);
+	leap_append(out.interval.text, sizeof(out.interval.text), "%s%s%s",
+		    *out.interval.text ? " " : "", symbol_of(prefix),
+		    column->unit);
 	return out;
 }

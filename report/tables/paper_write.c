@@ -10,9 +10,6 @@
 #include "report/tables/paper_latex.h"
 #include "report/tables/row_writer.h"
 
-/* A longer text shifts only its own row. */
-#define WIDEST_TEXT 48
-
 static bool has_ends(const struct leap_paper_column *column)
 {
 	return column->kind == LEAP_PAPER_ESTIMATE ||
@@ -125,7 +122,7 @@ static struct widths measure(const struct leap_paper_shown *shown, size_t rows)
 		if (shown->is_text) {
 			value = MAX(value,
 				    MIN(leap_utf8_width(text_at(shown, row)),
-					WIDEST_TEXT));
+					LEAP_PAPER_WIDEST_TEXT));
 			continue;
 		}
 		reading = leap_paper_read(shown, row);
@@ -205,6 +202,8 @@ static void put_headings(const struct grid *grid)
 
 static void put_row(const struct grid *grid, size_t row)
 {
+	const char *ink = grid->view->paper->ink;
+
 	for (size_t i = 0; i < grid->view->columns.count; i++) {
 		const struct leap_paper_shown *shown =
 			&grid->view->columns.at[i];
@@ -216,7 +215,12 @@ static void put_row(const struct grid *grid, size_t row)
 			break;
 		begin_cell(grid, i);
 		if (shown->is_text) {
+			bool is_inked = ink && shown->series->column.kind ==
+						       LEAP_PAPER_REMARK;
+
+			fputs(is_inked ? ink : "", grid->out);
 			put_text(grid, i, text_at(shown, row));
+			fputs(is_inked ? LEAP_RESET : "", grid->out);
 			continue;
 		}
 		reading = leap_paper_read(shown, row);
@@ -265,6 +269,20 @@ static void write_grid(FILE *out, const struct leap_paper_view *view,
 	for (size_t i = 0; i < paper->notes.count; i++)
 		put_line(&grid, paper->notes.at[i]);
 	free(grid.widths);
+}
+
+int leap_paper_plain_width(struct leap_paper *paper)
+{
+	struct leap_paper_view view = leap_paper_view(paper);
+	int width = 0;
+
+	for (size_t i = 1; i < view.columns.count; i++)
+		if (view.columns.at[i].series->column.kind != LEAP_PAPER_REMARK)
+			width += 2 +
+				 measure(&view.columns.at[i], paper->row_count)
+					 .whole;
+	free(view.columns.at);
+	return width;
 }
 
 int leap_paper_write(FILE *out, struct leap_paper *paper,

@@ -21,6 +21,12 @@ enum leap_paper_format {
 int leap_paper_write(FILE *out, struct leap_paper *paper,
 		     enum leap_paper_format format, struct leap_diag *diag);
 
+/* In Markdown and plain text, a longer text shifts only its own row. */
+#define LEAP_PAPER_WIDEST_TEXT 48
+
+/* Returns the width as plain text, less the first column and the remarks. */
+int leap_paper_plain_width(struct leap_paper *paper);
+
 /* Writes `text` so that the format, which must not be CSV, shows it as it is.
  */
 void leap_paper_escape(FILE *out, enum leap_paper_format format,

@@ -21,10 +21,6 @@
 
 #define SMALLEST_PREFIXED 1e-10
 
-#define BOLD "\033[1m"
-#define YELLOW "\033[33m"
-#define RESET "\033[m"
-
 void leap_text_heading(FILE *out, const struct leap_report *report)
 {
 	bool tolerances = true;
@@ -240,7 +236,7 @@ int leap_text_tree(FILE *out, const struct leap_report *report, size_t rail,
 
 static void put_inked(FILE *out, const char *ink, const char *text)
 {
-	fprintf(out, "%s%s%s", ink ? ink : "", text, ink ? RESET : "");
+	fprintf(out, "%s%s%s", ink ? ink : "", text, ink ? LEAP_RESET : "");
 }
 
 static int name_width(const struct leap_summary_row *row)
@@ -295,7 +291,7 @@ static void end_row(FILE *out, const struct leap_summary_row *row, bool colour)
 {
 	if (row->flags) {
 		fputs("  ", out);
-		put_inked(out, colour ? YELLOW : NULL,
+		put_inked(out, colour ? LEAP_YELLOW : NULL,
 			  leap_flag_names(row->flags, ',').text);
 	}
 	if (row->left_out && row->n)
@@ -321,8 +317,8 @@ static int names_width(const struct leap_summary *summary)
 static void end_title(FILE *out, const struct leap_report *report, bool colour)
 {
 	if (report->simulated)
-		put_inked(out, colour ? YELLOW : NULL, " (simulated)");
-	fprintf(out, "\n%s", colour ? BOLD : "");
+		put_inked(out, colour ? LEAP_YELLOW : NULL, " (simulated)");
+	fprintf(out, "\n%s", colour ? LEAP_BOLD : "");
 }
 
 /* Returns the width of the rail's name and the slash, before a tag. */
@@ -374,7 +370,7 @@ static void put_currents(FILE *out, const struct leap_report *report,
 		timed	 ? "      time" :
 		supplied ? "    supply" :
 			   "",
-		colour ? RESET : "");
+		colour ? LEAP_RESET : "");
 	for (size_t rail = 0; rail < report->board->rail_count; rail++) {
 		if (!leap_report_has_current(report, rail))
 			continue;
@@ -408,7 +404,7 @@ void leap_text_tags(FILE *out, const struct leap_report *report,
 	end_title(out, report, colour);
 	fprintf(out, "%-*s %4s %9s %9s %9s %9s %9s%s\n", width, "tag", "n",
 		"energy", "95% CI", "error", "power", "time",
-		colour ? RESET : "");
+		colour ? LEAP_RESET : "");
 	for (size_t i = rail; i < summary->rows.count;
 	     i += report->rail_count) {
 		const struct leap_summary_row *row = &summary->rows.at[i];

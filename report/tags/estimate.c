@@ -166,6 +166,7 @@ int leap_estimate_of_current(const struct leap_summary_row *row,
 double leap_estimate_margin(const struct leap_estimate *estimate)
 {
 	if (isnan(estimate->ci_half))
-		return estimate->err > 0 ? estimate->err : NAN;
+		return estimate->err > 0 ? estimate->err + estimate->idle_half :
+					   NAN;
 	return estimate->ci_half + estimate->err;
 }

@@ -226,12 +226,14 @@ struct leap_estimate leap_values_estimate(const struct leap_values *values)
 	struct leap_stats stats = leap_values_stats(values);
 
 	return (struct leap_estimate){
-		values->n, stats.mean,
+		values->n,
+		stats.mean,
 		isnan(stats.ci_half) ?
 			NAN :
 			leap_values_half(values, &stats, stats.order.drift),
 		isnan(stats.mean) ? NAN : values->err / values->weight,
-		stats.order.correlated
+		stats.order.correlated,
+		leap_values_idle_half(values)
 	};
 }
 

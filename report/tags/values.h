@@ -39,6 +39,9 @@ struct leap_estimate {
 	/* The bound of the measurement's error; 0 if no sensor is involved. */
 	double err;
 	bool correlated; /* the interval was widened */
+	/* The part of the interval that is the baseline's; even one value has
+	 * it. */
+	double idle_half;
 };
 
 /* The values of a quantity. A zeroed one is empty. */

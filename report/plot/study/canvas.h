@@ -8,6 +8,7 @@
 
 #include "report/plot/study/ruler.h"
 #include "report/plot/svg_sheet.h"
+#include "report/tables/shared_ends.h"
 
 #define LEAP_MOST_CITED 64
 
@@ -19,9 +20,7 @@ struct leap_canvas {
 	struct leap_svg_sheet sheet;
 	struct leap_box area; /* within the axes */
 	struct leap_ruler rulers[LEAP_AXES];
-	/* The bytes that all labels share at each end, and that are cut off. */
-	size_t head_bytes;
-	size_t tail_bytes;
+	struct leap_shared_ends ends; /* of all the labels; they are cut off */
 	/* What the figure gives a number, and the notes spell out. */
 	size_t cited_count;
 	struct leap_citation {

@@ -1,48 +1,7 @@
 #include "report/plot/study/names.h"
 
-#define ELLIPSIS "\u2026"
 #define SMALL_EM 7
-#define FEWEST_TRIMMED_BYTES 6
 #define MOST_SPELLED_BYTES 600
-
-static size_t shared_head(const struct leap_chart *chart)
-{
-	const char *first = chart->points.at->label;
-	size_t bytes = strlen(first);
-
-	for (size_t i = 1; i < chart->points.count; i++) {
-		const char *label = chart->points.at[i].label;
-		size_t same = 0;
-
-		while (same < bytes && label[same] == first[same])
-			same++;
-		bytes = same;
-	}
-	while (bytes && !strchr(" /", first[bytes - 1]))
-		bytes--;
-	return bytes < FEWEST_TRIMMED_BYTES ? 0 : bytes;
-}
-
-static size_t shared_tail(const struct leap_chart *chart, size_t head_bytes)
-{
-	const char *first = chart->points.at->label;
-	const char *end = first + strlen(first);
-	size_t bytes = strlen(first) - head_bytes;
-
-	for (size_t i = 1; i < chart->points.count; i++) {
-		const char *label = chart->points.at[i].label + head_bytes;
-		size_t length = strlen(label);
-		size_t same = 0;
-
-		while (same < bytes && same < length &&
-		       label[length - same - 1] == *(end - same - 1))
-			same++;
-		bytes = same;
-	}
-	while (bytes && *(end - bytes) != ' ')
-		bytes--;
-	return bytes < FEWEST_TRIMMED_BYTES ? 0 : bytes;
-}
 
 void leap_names_trim(struct leap_canvas *canvas, double room_em)
 {
@@ -53,19 +12,15 @@ void leap_names_trim(struct leap_canvas *canvas, double room_em)
 		wide |= leap_svg_width_em(chart->points.at[i].label) > room_em;
 	if (!wide || chart->points.count < 2)
 		return;
-	canvas->head_bytes = shared_head(chart);
-	canvas->tail_bytes = shared_tail(chart, canvas->head_bytes);
+	for (size_t i = 0; i < chart->points.count; i++)
+		leap_shared_ends_add(&canvas->ends, chart->points.at[i].label);
+	leap_shared_ends_settle(&canvas->ends);
 }
 
 struct leap_phrase leap_name_of(const struct leap_canvas *canvas,
 				const struct leap_chart_point *point)
 {
-	size_t bytes =
-		strlen(point->label) - canvas->head_bytes - canvas->tail_bytes;
-
-	return leap_phrase("%s%.*s%s", canvas->head_bytes ? ELLIPSIS " " : "",
-			   (int)bytes, point->label + canvas->head_bytes,
-			   canvas->tail_bytes ? " " ELLIPSIS : "");
+	return leap_shared_ends_cut(&canvas->ends, point->label);
 }
 
 size_t leap_name_cite(struct leap_canvas *canvas, const char *text,
@@ -107,7 +62,8 @@ static void put_citations(struct leap_canvas *canvas)
 		}
 		snprintf(note, sizeof(note), "[%zu] %.*s%s", i + 1,
 			 MOST_SPELLED_BYTES, text,
-			 strlen(text) > MOST_SPELLED_BYTES ? ELLIPSIS : "");
+			 strlen(text) > MOST_SPELLED_BYTES ? LEAP_ELLIPSIS :
+							     "");
 		if (leap_svg_width_em(line) + leap_svg_width_em(note) + 1 >
 		    room_em) {
 			leap_svg_note(&canvas->sheet, "%s", line);
@@ -123,10 +79,10 @@ void leap_names_explain(struct leap_canvas *canvas)
 {
 	const char *first = canvas->chart->points.at->label;
 
-	if (canvas->head_bytes || canvas->tail_bytes)
+	if (canvas->ends.head_bytes || canvas->ends.tail_bytes)
 		leap_svg_note(&canvas->sheet,
-			      "Each command reads: %.*s" ELLIPSIS "%s",
-			      (int)canvas->head_bytes, first,
-			      first + strlen(first) - canvas->tail_bytes);
+			      "Each command reads: %.*s" LEAP_ELLIPSIS "%s",
+			      (int)canvas->ends.head_bytes, first,
+			      first + strlen(first) - canvas->ends.tail_bytes);
 	put_citations(canvas);
 }

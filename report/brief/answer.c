@@ -1,0 +1,139 @@
+#include "report/brief/answer.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/utf8.h"
+#include "report/stats/rounding.h"
+
+#define FEWEST_NAME_BYTES 24
+#define MOST_NAME_BYTES 200
+
+static bool is_command(const struct leap_summary_row *row, size_t rail)
+{
+	return row->rail == rail && row->command &&
+	       !strcmp(row->tag, LEAP_TAG_COMMAND);
+}
+
+static const struct leap_summary_row *
+find_lowest(const struct leap_summary *summary, size_t rail)
+{
+	const struct leap_summary_row *lowest = NULL;
+	size_t means = 0;
+
+	for (size_t i = 0; i < summary->rows.count; i++) {
+		const struct leap_summary_row *row = &summary->rows.at[i];
+
+		if (row->rail == rail && !isnan(row->mean_work))
+			return NULL;
+		if (!is_command(row, rail) || isnan(row->mean_j))
+			continue;
+		means++;
+		if (!lowest || row->mean_j < lowest->mean_j)
+			lowest = row;
+	}
+	return means > 1 ? lowest : NULL;
+}
+
+/* Prints the row's command in quotes, in what `used` leaves of the line. */
+static void put_command(FILE *out, const struct leap_brief *brief,
+			const struct leap_summary_row *row, int used)
+{
+	int room = MIN(MAX(brief->columns - used - 2, FEWEST_NAME_BYTES),
+		       MOST_NAME_BYTES);
+
+	leap_print(out, "\"%s\"",
+		   leap_utf8_shorten(row->command, (size_t)room).text);
+}
+
+/* The tests of the lowest command against the others. */
+struct standing {
+	size_t beaten;
+	/* Of the commands that are not beaten, the one of the lowest mean. */
+	const struct leap_contrast *rival;
+};
+
+static struct standing find_standing(const struct leap_comparison *comparison,
+				     size_t rail)
+{
+	struct standing found = { 0 };
+
+	for (size_t i = 0; i < comparison->rows.count; i++) {
+		const struct leap_contrast *row = &comparison->rows.at[i];
+
+		if (!is_command(row->b.row, rail))
+			continue;
+		if (row->verdict == LEAP_MORE)
+			found.beaten++;
+		else if (!found.rival || isnan(found.rival->b.row->mean_j) ||
+			 row->b.row->mean_j < found.rival->b.row->mean_j)
+			found.rival = row;
+	}
+	return found;
+}
+
+static void put_lowest(FILE *out, const struct leap_brief *brief,
+		       const struct leap_summary_row *lowest, bool is_proven)
+{
+	const struct leap_estimate energy = { .ci_half = lowest->ci_half_j,
+					      .err = lowest->mean_err_j };
+	const struct leap_phrase rest = leap_phrase(
+		" %s: %s%s%s.",
+		is_proven ? "uses the least energy" : "has the lowest mean",
+		leap_rounded_text(lowest->mean_j, leap_estimate_margin(&energy),
+				  "J")
+			.text,
+		LEAP_OPTIONAL(", flagged ",
+			      lowest->flags ?
+				      leap_flag_names(lowest->flags, ',').text :
+				      NULL));
+
+	put_command(out, brief, lowest, leap_utf8_width(rest.text));
+	fprintf(out, "%s\n", rest.text);
+}
+
+static void put_rival(FILE *out, const struct leap_brief *brief,
+		      const struct leap_contrast *rival)
+{
+	static const char start[] = "It cannot be told from ";
+	const char *gist = leap_reasons[rival->reason].gist;
+	const struct leap_phrase rest =
+		leap_phrase("%s%s.", LEAP_OPTIONAL(": ", gist));
+
+	fputs(start, out);
+	put_command(out, brief, rival->b.row,
+		    (int)(strlen(start) + strlen(rest.text)));
+	fprintf(out, "%s\n", rest.text);
+}
+
+/*
+ * The lowest of many equal commands passes a test against some of the others by
+ * chance, because it was chosen for being low. It does not pass against all of
+ * them, so that is the only claim that is made.
+ */
+void leap_brief_answer(FILE *out, const struct leap_brief *brief)
+{
+	const struct leap_report *report = brief->run.report;
+	const struct leap_summary_row *lowest =
+		find_lowest(brief->run.summary, brief->rail);
+	struct leap_question asked = {
+		.rail = report->rail_names[brief->rail]
+	};
+	struct leap_comparison comparison = { 0 };
+	struct leap_diag quiet = { 0 };
+	struct standing standing = { 0 };
+
+	if (!lowest)
+		return;
+	asked.reference = lowest->command;
+	if (brief->compares &&
+	    !leap_compare_commands(brief->run, &asked, &comparison, &quiet))
+		standing = find_standing(&comparison, brief->rail);
+	put_lowest(out, brief, lowest,
+		   !standing.rival && standing.beaten &&
+			   standing.beaten + 1 >= report->study.commands.count);
+	if (standing.rival)
+		put_rival(out, brief, standing.rival);
+	leap_comparison_free(&comparison);
+}

@@ -1,0 +1,14 @@
+/* The sentence with which the short report of a bench begins. */
+#ifndef LEAP_REPORT_BRIEF_ANSWER_H
+#define LEAP_REPORT_BRIEF_ANSWER_H
+
+#include "report/brief/brief.h"
+
+/*
+ * Names the command with the lowest mean energy, and says whether a test sets
+ * it apart from every other. It prints nothing unless two commands have a mean,
+ * or if a caliper states its work, which the commands need not share.
+ */
+void leap_brief_answer(FILE *out, const struct leap_brief *brief);
+
+#endif

@@ -1,0 +1,33 @@
+/*
+ * Finds the words that several commands share at each end, which a narrow table
+ * or figure can leave out.
+ */
+#ifndef LEAP_REPORT_TABLES_SHARED_ENDS_H
+#define LEAP_REPORT_TABLES_SHARED_ENDS_H
+
+#include "base/print.h"
+
+#define LEAP_ELLIPSIS "\u2026"
+
+/* A zeroed one has seen no text, and cuts nothing off. */
+struct leap_shared_ends {
+	const char *first;
+	size_t head_bytes;
+	size_t tail_bytes;
+	size_t least_bytes; /* the length of the shortest text */
+};
+
+/* Takes in a text. The first must outlive `ends`. */
+void leap_shared_ends_add(struct leap_shared_ends *ends, const char *text);
+
+/*
+ * Cuts the ends back to whole words, and drops any that is too short to be
+ * worth an ellipsis. Call it once, after at least two different texts.
+ */
+void leap_shared_ends_settle(struct leap_shared_ends *ends);
+
+/* Returns one of the texts, with an ellipsis for each end that is shared. */
+struct leap_phrase leap_shared_ends_cut(const struct leap_shared_ends *ends,
+					const char *text);
+
+#endif
