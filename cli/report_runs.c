@@ -120,7 +120,9 @@ static int print_text(struct cli_report_request *request,
 {
 	bool is_brief = cli_is_brief(stdout);
 	const struct leap_brief brief = { .rail = rail,
-					  .is_ranked = request->sort_by };
+					  .is_ranked = request->sort_by,
+					  .tells_runs_needed =
+						  request->precision_pct > 0 };
 	int ret = is_brief ? cli_print_brief(analysis, brief, stdout) :
 			     cli_print_report(analysis, !request->summary, rail,
 					      stdout);

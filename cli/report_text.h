@@ -31,8 +31,7 @@ int cli_print_metrics(const struct leap_analysis *analysis, size_t rail,
 
 /*
  * Prints the short report, and then all warnings, held ones included. It fills
- * in all of `brief` but the rail, the reference and `is_ranked`. Returns as
- * above.
+ * in the run, the width, the colour and whether to compare. Returns as above.
  */
 int cli_print_brief(struct leap_analysis *analysis, struct leap_brief brief,
 		    FILE *out);

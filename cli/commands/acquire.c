@@ -7,6 +7,7 @@
 #include "cli/resume.h"
 #include "report/analysis.h"
 #include "report/compare/compare_print.h"
+#include "report/stats/stats.h"
 
 /* With more calipers than this, only the tables of tags are printed. */
 #define MOST_STANZAS 50
@@ -44,11 +45,16 @@ static int print_and_store(const void *context, struct leap_analysis *analysis,
 			   size_t iterations, FILE *out, bool *printed)
 {
 	const struct leap_report *report = leap_analysis_report(analysis);
-	const struct leap_plan *plan = context;
+	const struct leap_measurement_options *wanted = context;
+	const struct leap_plan *plan = &wanted->plan;
 	bool bench = plan->contenders.count > 1;
 	const struct leap_question question = { .reference = plan->reference };
-	const struct leap_question *asked;
-	size_t rail;
+	struct leap_brief brief = {
+		.reference = plan->reference,
+		.tells_runs_needed =
+			!plan->until_precise &&
+			wanted->precision_pct != 100 * LEAP_USUAL_PRECISION,
+	};
 	int ret = leap_analysis_deepen(
 		analysis, bench ? LEAP_DEPTH_OBSERVATIONS : LEAP_DEPTH_SUMMARY,
 		&cli_diag);
@@ -56,18 +62,13 @@ static int print_and_store(const void *context, struct leap_analysis *analysis,
 	if (ret)
 		return ret;
 	ret = leap_analysis_store_tables(analysis, &cli_diag);
-	leap_report_find_rail(report, NULL, &rail, &cli_diag);
-	asked = bench && !ret ? &question : NULL;
+	leap_report_find_rail(report, NULL, &brief.rail, &cli_diag);
 	if (cli_is_brief(out) ?
-		    cli_print_brief(
-			    analysis,
-			    (struct leap_brief){ .rail = rail,
-						 .reference = plan->reference },
-			    out) :
-		    print_fully(analysis, rail,
+		    cli_print_brief(analysis, brief, out) :
+		    print_fully(analysis, brief.rail,
 				report->region_count <= MOST_STANZAS &&
 					iterations <= 1,
-				asked, out))
+				bench && !ret ? &question : NULL, out))
 		return -ENOMEM;
 	*printed = true;
 	return ret;
@@ -75,7 +76,7 @@ static int print_and_store(const void *context, struct leap_analysis *analysis,
 
 static int measure(struct leap_measurement_options *wanted, bool quiet)
 {
-	return cli_measure(wanted, quiet, print_and_store, &wanted->plan);
+	return cli_measure(wanted, quiet, print_and_store, wanted);
 }
 
 int cli_acquire(int argc, char **argv)

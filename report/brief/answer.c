@@ -5,7 +5,9 @@
 #include <sys/param.h>
 
 #include "base/utf8.h"
+#include "report/compare/compare_print.h"
 #include "report/stats/rounding.h"
+#include "report/tables/paper_summary.h"
 
 #define FEWEST_NAME_BYTES 24
 #define MOST_NAME_BYTES 200
@@ -52,7 +54,16 @@ struct standing {
 	size_t beaten;
 	/* Of the commands that are not beaten, the one of the lowest mean. */
 	const struct leap_contrast *rival;
+	const struct leap_contrast *next; /* and of those that are */
 };
+
+static void keep_lower(const struct leap_contrast **kept,
+		       const struct leap_contrast *row)
+{
+	if (!*kept || isnan((*kept)->b.row->mean_j) ||
+	    row->b.row->mean_j < (*kept)->b.row->mean_j)
+		*kept = row;
+}
 
 static struct standing find_standing(const struct leap_comparison *comparison,
 				     size_t rail)
@@ -64,11 +75,10 @@ static struct standing find_standing(const struct leap_comparison *comparison,
 
 		if (!is_command(row->b.row, rail))
 			continue;
-		if (row->verdict == LEAP_MORE)
-			found.beaten++;
-		else if (!found.rival || isnan(found.rival->b.row->mean_j) ||
-			 row->b.row->mean_j < found.rival->b.row->mean_j)
-			found.rival = row;
+		found.beaten += row->verdict == LEAP_MORE;
+		keep_lower(row->verdict == LEAP_MORE ? &found.next :
+						       &found.rival,
+			   row);
 	}
 	return found;
 }
@@ -78,8 +88,9 @@ static void put_lowest(FILE *out, const struct leap_brief *brief,
 {
 	const struct leap_estimate energy = { .ci_half = lowest->ci_half_j,
 					      .err = lowest->mean_err_j };
+	size_t left_out = leap_left_out_of(lowest).count;
 	const struct leap_phrase rest = leap_phrase(
-		" %s: %s%s%s.",
+		" %s: %s%s%s%s.",
 		is_proven ? "uses the least energy" : "has the lowest mean",
 		leap_rounded_text(lowest->mean_j, leap_estimate_margin(&energy),
 				  "J")
@@ -87,22 +98,23 @@ static void put_lowest(FILE *out, const struct leap_brief *brief,
 		LEAP_OPTIONAL(", flagged ",
 			      lowest->flags ?
 				      leap_flag_names(lowest->flags, ',').text :
-				      NULL));
+				      NULL),
+		left_out ? leap_phrase(", with %zu left out", left_out).text :
+			   "");
 
 	put_command(out, brief, lowest, leap_utf8_width(rest.text));
 	fprintf(out, "%s\n", rest.text);
 }
 
-static void put_rival(FILE *out, const struct leap_brief *brief,
-		      const struct leap_contrast *rival)
+static void put_other(FILE *out, const struct leap_brief *brief,
+		      const char *start, const struct leap_contrast *other)
 {
-	static const char start[] = "It cannot be told from ";
-	const char *gist = leap_reasons[rival->reason].gist;
-	const struct leap_phrase rest =
-		leap_phrase("%s%s.", LEAP_OPTIONAL(": ", gist));
+	const char *doubt = leap_contrast_doubt(other);
+	const struct leap_phrase rest = leap_phrase(
+		": %s.", doubt ? doubt : leap_contrast_cell(other).text);
 
 	fputs(start, out);
-	put_command(out, brief, rival->b.row,
+	put_command(out, brief, other->b.row,
 		    (int)(strlen(start) + strlen(rest.text)));
 	fprintf(out, "%s\n", rest.text);
 }
@@ -134,6 +146,9 @@ void leap_brief_answer(FILE *out, const struct leap_brief *brief)
 		   !standing.rival && standing.beaten &&
 			   standing.beaten + 1 >= report->study.commands.count);
 	if (standing.rival)
-		put_rival(out, brief, standing.rival);
+		put_other(out, brief, "It cannot be told from ",
+			  standing.rival);
+	else if (standing.next)
+		put_other(out, brief, "The next is ", standing.next);
 	leap_comparison_free(&comparison);
 }

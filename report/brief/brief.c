@@ -161,7 +161,7 @@ static void put_margin_note(FILE *out, const struct leap_brief *brief,
 		fprintf(out, " Net is above idle, %s.",
 			leap_rounded_text(idle->mean_w, NAN, "W").text);
 	else if (!found->has_mean && found->has_command)
-		fputs(" To repeat it, add --runs 10.", out);
+		fputs(" `acquire --runs 10` repeats it.", out);
 	fputc('\n', out);
 	if (leap_paper_lacks_tolerance(brief->run.report->board, brief->rail))
 		fputs("It leaves out the sensor's own error, since no "
@@ -170,6 +170,24 @@ static void put_margin_note(FILE *out, const struct leap_brief *brief,
 	if (found->unbounded)
 		fprintf(out, "It does not hold for a row that is flagged %s.\n",
 			leap_flag_names(found->unbounded, ',').text);
+}
+
+static void put_runs_needed(FILE *out, const struct leap_brief *brief,
+			    const struct contents *found)
+{
+	const struct leap_summary *summary = brief->run.summary;
+	double most = NAN;
+
+	for (size_t i = 0; i < found->lines.count; i++)
+		if (leap_row_is_workload(found->lines.at[i].row))
+			most = fmax(most,
+				    leap_summary_runs_needed(
+					    summary, found->lines.at[i].row));
+	if (isfinite(most))
+		fprintf(out,
+			"An interval of ±%s %% in every row needs n = %s.\n",
+			leap_digits(100 * summary->precision, 3).text,
+			leap_digits(most, 9).text);
 }
 
 static int put_nesting_note(FILE *out, const struct leap_brief *brief)
@@ -206,6 +224,8 @@ int leap_brief_print(FILE *out, const struct leap_brief *brief,
 	}
 	if (!ret) {
 		put_margin_note(out, brief, &found);
+		if (brief->tells_runs_needed)
+			put_runs_needed(out, brief, &found);
 		ret = put_nesting_note(out, brief);
 	}
 	leap_comparison_free(&comparison);

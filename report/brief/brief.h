@@ -15,6 +15,7 @@ struct leap_brief {
 	bool compares;
 	const char *reference; /* as in struct leap_question */
 	bool is_ranked; /* the summary is in the order to print */
+	bool tells_runs_needed; /* for the summary's precision */
 	int columns; /* the width to fit into, as far as names can give way */
 	bool colour;
 };
