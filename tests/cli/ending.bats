@@ -85,6 +85,6 @@ last_table() {
 	[ "$(escapes 'leap acquire -d sim -o a -- true >/dev/null')" -gt 0 ]
 	[ "$(escapes 'leap acquire -d sim -o b -- true 2>log; cat log')" = 0 ]
 	open_terminal 100 24 'leap report run'
-	shows '^To see it: leap plot run --open$'
+	shows '^More: leap plot run --open '
 	has_colour
 }

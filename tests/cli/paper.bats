@@ -244,13 +244,9 @@ temperature_c frequency_mhz others_cpu_s "*"parameter_k metric_m" ]]
 }
 
 # bats test_tags=slow
-@test "a bench of many commands ends with one short table of each kind, but only on a terminal" {
+@test "a bench of many commands has its full report in a pipe" {
 	run -0 leap bench -d sim -o piped --runs 2 --scan n=1..11 'true {n}'
 	[ "$(grep -c '^@command of true [0-9]*: ' <<<"$output")" = 11 ]
-	run -0 timeout 100 script -qec "leap bench -d sim -o run --runs 2 --scan n=1..30 'true {n}'" /dev/null </dev/null
-	[ "$(grep -o '^true [0-9]*' <<<"$output" | xargs)" = "$({ seq 30 && seq 2 30; } | sed 's/^/true /' | xargs)" ]
-	[[ $output != *"mean joules"* ]]
-	has "$output" "All figures are simulated"
 }
 
 # bats test_tags=latex

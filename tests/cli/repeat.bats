@@ -88,7 +88,7 @@ calipers() {
 }
 
 @test "a terminal shows the progress and the time left" {
-	tmux -S socket -f /dev/null new-session -d -x 100 -y 60 'leap acquire -d sim,rails=1 --runs 4 -o run -- true; sleep 60'
+	tmux -S socket -f /dev/null new-session -d -x 100 -y 60 'leap acquire -d sim,rails=1 --runs 4 -o run --full -- true; sleep 60'
 	shown() { tmux -S socket capture-pane -p | grep -q '^\[########## *\] run 3 of 4, [0-9]* s left'; }
 	eventually shown
 }
