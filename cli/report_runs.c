@@ -76,7 +76,8 @@ static int print_rounds(struct cli_report_request *request,
 	if (!ret && request->format == CLI_REPORT_TEXT) {
 		leap_text_heading(stdout, report);
 		if (leap_text_tree(stdout, report, rail, true) ||
-		    leap_rounds_text(stdout, report, &rounds))
+		    leap_rounds_text(stdout, report, &rounds,
+				     cli_is_brief(stdout)))
 			ret = leap_fail_memory(&cli_diag);
 	} else if (!ret) {
 		leap_rounds_tidy(&request->table, report, &rounds);
@@ -111,7 +112,7 @@ static int print_history(struct cli_report_request *request)
 		leap_history_tidy(&request->table, &request->history);
 	else
 		leap_history_text(stdout, &request->history,
-				  request->history_alone);
+				  request->history_alone, cli_is_brief(stdout));
 	return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/shares_text.h"
 
 #include "base/string_pool.h"
+#include "cli/brevity.h"
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "report/tables/shares_print.h"
@@ -43,7 +44,8 @@ static int print_text(struct printing *printing, FILE *out)
 
 	if (!ret) {
 		leap_text_heading(out, shares.report);
-		leap_shares_text(out, &shares, top ? top : USUAL_TOP);
+		(cli_is_brief(out) ? leap_shares_brief : leap_shares_text)(
+			out, &shares, top ? top : USUAL_TOP);
 	}
 	leap_shares_free(&shares);
 	return ret;

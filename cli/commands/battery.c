@@ -1,4 +1,5 @@
 /* leap battery: mean current, sleep, wake-ups and life on a battery. */
+#include "cli/brevity.h"
 #include "cli/cli.h"
 #include "cli/event_options.h"
 #include "cli/output.h"
@@ -23,6 +24,7 @@ static const char help[] =
 	"      --response RESPONSE  how the sensor follows the current\n"
 	"      --format text|tsv|json\n"
 	"                           (text)\n"
+	CLI_BREVITY_HELP
 	"\n"
 	"Examples:\n"
 	"  leap battery beacon --capacity 220mAh\n"
@@ -63,7 +65,7 @@ static int print_run(const struct request *request, const char *folder,
 					request->capacity, &battery, &cli_diag);
 	if (!ret && request->format == TEXT) {
 		leap_text_heading(stdout, report);
-		leap_battery_text(stdout, &battery);
+		leap_battery_text(stdout, &battery, cli_is_brief(stdout));
 	} else if (!ret) {
 		leap_battery_tidy(table, &battery);
 	}
@@ -102,6 +104,7 @@ int cli_battery(int argc, char **argv)
 		{ "--board", 'b', .text = &request.analysis.board_path },
 		CLI_RESPONSE_OPTION(&response),
 		{ "--format", CLI_CHOICE(&request.format, formats) },
+		CLI_BREVITY_OPTIONS,
 		{ 0 },
 	};
 	int status = cli_parse(argc, argv, help, options, NULL);

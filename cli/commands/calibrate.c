@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "capture/board/board_edit.h"
+#include "cli/brevity.h"
 #include "cli/cli.h"
 #include "cli/rig_options.h"
 #include "cli/trial.h"
@@ -31,6 +32,7 @@ static const char help[] =
 	"      --volts V             the supply is at this: measure its gain\n"
 	"      --duration SECONDS    how long to sample (2)\n"
 	CLI_RIG_HELP
+	CLI_BREVITY_HELP
 	"\n"
 	"Examples:\n"
 	"  leap calibrate -b board.json --zero\n"
@@ -107,6 +109,16 @@ static double full_scale(const struct calibration *c)
 	return isfinite(span) ? span : UNSTATED_SPAN;
 }
 
+/* The board file gets every digit, but no load or sensor is known to seven. */
+static void say_change(const struct leap_rail *rail, const char *what,
+		       double value, double old)
+{
+	int digits = cli_is_brief(stderr) ? 4 : 7;
+
+	cli_say("rail %s: %s %s, was %s", rail->name, what,
+		leap_digits(value, digits).text, leap_digits(old, digits).text);
+}
+
 static int set_zero(struct calibration *c, struct leap_rail *rail)
 {
 	struct leap_rail unzeroed = *rail;
@@ -129,9 +141,7 @@ static int set_zero(struct calibration *c, struct leap_rail *rail)
 			"sensor's nominal offset into the board file",
 			rail->name, leap_digits(mean, 4).text,
 			leap_digits(rail->input.offset, 4).text);
-	cli_say("rail %s: offset %s, was %s", rail->name,
-		leap_digits(mean, 7).text,
-		leap_digits(rail->input.offset, 7).text);
+	say_change(rail, "offset", mean, rail->input.offset);
 	rail->input.offset = mean;
 	return 0;
 }
@@ -158,8 +168,7 @@ static int set_gain(struct calibration *c, struct leap_rail *rail,
 				 rail->name, what,
 				 leap_digits(input->gain, 4).text,
 				 leap_digits(gain, 4).text);
-	cli_say("rail %s: %s %s, was %s", rail->name, what,
-		leap_digits(gain, 7).text, leap_digits(input->gain, 7).text);
+	say_change(rail, what, gain, input->gain);
 	input->gain = gain;
 	return 0;
 }
@@ -273,6 +282,7 @@ int cli_calibrate(int argc, char **argv)
 		{ "--watts", .number = &c.watts },
 		{ "--volts", .number = &c.volts },
 		{ "--duration", .number = &c.duration_s },
+		CLI_BREVITY_OPTIONS,
 		{ 0 },
 	};
 	bool loaded;

@@ -1,4 +1,5 @@
 /* leap check: holds a run to a budget. */
+#include "cli/brevity.h"
 #include "cli/cli.h"
 #include "cli/options.h"
 #include "cli/output.h"
@@ -25,6 +26,7 @@ static const char help[] =
 	"      --allow-simulated  accept the virtual board's data\n"
 	"      --format text|junit|markdown\n"
 	"                         how to write the verdicts (text)\n"
+	CLI_BREVITY_HELP
 	"\n"
 	"Exit status:\n"
 	"0 if every limit is met, 1 if one is exceeded, 2 for unusable input or data,\n"
@@ -37,8 +39,11 @@ static const char help[] =
 /* clang-format on */
 
 static const char *const formats[] = { "text", "junit", "markdown" };
-static void (*const writers[])(FILE *out, const struct leap_check *check) = {
-	leap_check_text, leap_junit_write, leap_markdown_write
+
+enum {
+	TEXT,
+	JUNIT,
+	MARKDOWN
 };
 
 struct request {
@@ -48,7 +53,7 @@ struct request {
 	const char *baselines[LEAP_MOST_BASELINES];
 	size_t baseline_count;
 	bool allow_simulated;
-	size_t format; /* an index of `formats` and `writers` */
+	size_t format;
 };
 
 static int open_run(const struct request *request, const char *folder,
@@ -85,7 +90,12 @@ static int conclude(const struct request *request,
 		if (check->findings.at[i].error)
 			cli_say("error: %s", check->findings.at[i].error);
 	/* CI takes a missing report for success, so an error gets one too. */
-	writers[request->format](stdout, check);
+	if (request->format == JUNIT)
+		leap_junit_write(stdout, check);
+	else if (request->format == MARKDOWN)
+		leap_markdown_write(stdout, check, cli_is_brief(stdout));
+	else
+		leap_check_text(stdout, check, cli_is_brief(stdout));
 	return statuses[leap_check_verdict(check)];
 }
 
@@ -158,6 +168,7 @@ int cli_check(int argc, char **argv)
 		  .if_repeated = "give at most 100 runs as --baseline" },
 		{ "--allow-simulated", .flag = &request.allow_simulated },
 		{ "--format", CLI_CHOICE(&request.format, formats) },
+		CLI_BREVITY_OPTIONS,
 		{ 0 },
 	};
 	int status = cli_parse(argc, argv, help, options, NULL);

@@ -1,10 +1,12 @@
 /* leap compare: whether B uses more or less energy than A. */
 #include <string.h>
 
+#include "cli/brevity.h"
 #include "cli/cli.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "report/analysis.h"
+#include "report/compare/compare_brief.h"
 #include "report/compare/compare_paper.h"
 #include "report/compare/compare_print.h"
 #include "report/tables/terminal.h"
@@ -30,6 +32,7 @@ static const char help[] =
 	"      --format text|tsv|json|csv|markdown|latex\n"
 	"                              how to write the results (text); the last three\n"
 	"                              give a table for a paper, of one rail\n"
+	CLI_BREVITY_HELP
 	"\n"
 	"Examples:\n"
 	"  leap compare before after\n"
@@ -51,6 +54,7 @@ struct request {
 	bool pool;
 	struct leap_question asked;
 	struct leap_comparison comparison;
+	struct leap_comparison every_rail; /* for the short text of a --rail */
 };
 
 static int print(void *context, FILE *out)
@@ -64,6 +68,12 @@ static int print(void *context, FILE *out)
 		leap_text_heading(stdout, comparison->a.report);
 		if (comparison->by == LEAP_TWO_RUNS)
 			leap_text_heading(stdout, comparison->b.report);
+		if (cli_is_brief(stdout))
+			return leap_comparison_brief(
+				stdout, comparison,
+				request->asked.rail ? &request->every_rail :
+						      comparison,
+				&cli_diag);
 		leap_comparison_text(stdout, comparison);
 		return 0;
 	}
@@ -76,6 +86,38 @@ static int print(void *context, FILE *out)
 		return leap_fail_memory(&cli_diag);
 	leap_table_end(&table);
 	return 0;
+}
+
+/* `runs[1]` is NULL for a comparison within one run. */
+static int answer(const struct request *request, struct leap_analysis **runs,
+		  const struct leap_question *asked,
+		  struct leap_comparison *made, struct leap_diag *diag)
+{
+	struct leap_results a = leap_analysis_results(runs[0]);
+
+	if (runs[1])
+		return leap_compare_runs(a, leap_analysis_results(runs[1]),
+					 asked, made, diag);
+	if (request->tag_a)
+		return leap_compare_tags(a, request->tag_a, request->tag_b,
+					 asked, made, diag);
+	return leap_compare_commands(a, asked, made, diag);
+}
+
+/* What the other rails lack is no fault of a question about one of them. */
+static int ask_every_rail(struct request *request, struct leap_analysis **runs)
+{
+	struct leap_question asked = request->asked;
+	struct leap_diag quiet = { 0 };
+
+	if (!asked.rail || asked.of == LEAP_OF_TIME ||
+	    request->format != TEXT || !cli_is_brief(stdout))
+		return 0;
+	asked.rail = NULL;
+	return answer(request, runs, &asked, &request->every_rail, &quiet) ==
+			       -ENOMEM ?
+		       leap_fail_memory(&cli_diag) :
+		       0;
 }
 
 static int compare(struct request *request, char **folders, int count)
@@ -96,20 +138,14 @@ static int compare(struct request *request, char **folders, int count)
 		ret = leap_analysis_open(folders[i], &options, &runs[i],
 					 &cli_diag);
 	}
-	if (!ret && count == 2)
-		ret = leap_compare_runs(leap_analysis_results(runs[0]),
-					leap_analysis_results(runs[1]),
-					&request->asked, made, &cli_diag);
-	else if (!ret && request->tag_a)
-		ret = leap_compare_tags(leap_analysis_results(runs[0]),
-					request->tag_a, request->tag_b,
-					&request->asked, made, &cli_diag);
-	else if (!ret)
-		ret = leap_compare_commands(leap_analysis_results(runs[0]),
-					    &request->asked, made, &cli_diag);
+	if (!ret)
+		ret = answer(request, runs, &request->asked, made, &cli_diag);
+	if (!ret)
+		ret = ask_every_rail(request, runs);
 	if (!ret)
 		ret = cli_output_write(NULL, NULL, 0, print, request);
 	leap_comparison_free(made);
+	leap_comparison_free(&request->every_rail);
 	leap_analysis_close(runs[0]);
 	leap_analysis_close(runs[1]);
 	return ret ? cli_fail() : 0;
@@ -146,6 +182,7 @@ int cli_compare(int argc, char **argv)
 		{ "--tags", .take = take_tags, .target = &request },
 		{ "--pool", .flag = &request.pool },
 		{ "--format", CLI_CHOICE(&request.format, formats) },
+		CLI_BREVITY_OPTIONS,
 		{ 0 },
 	};
 	int status = cli_parse(argc, argv, help, options, NULL);

@@ -4,6 +4,10 @@
 
 #include "base/number.h"
 #include "base/utf8.h"
+#include "report/stats/rounding.h"
+#include "report/tables/wrap.h"
+
+#define VERDICT_WIDTH 10
 
 static const struct {
 	const char *name;
@@ -40,31 +44,43 @@ static struct leap_prefix prefix_of(const struct leap_limit *limit)
 	return leap_si_scale(&most, 0.9995, INFINITY);
 }
 
-static struct leap_numeral scaled(const struct leap_limit *limit, double value,
-				  int digits)
+static struct leap_phrase amount(const struct leap_limit *limit,
+				 struct leap_numeral number)
 {
-	return leap_digits(value / prefix_of(limit).factor, digits);
-}
-
-static struct leap_phrase amount(const struct leap_limit *limit, double value,
-				 int digits)
-{
-	return leap_phrase("%s %s%s", scaled(limit, value, digits).text,
-			   prefix_of(limit).symbol,
+	return leap_phrase("%s %s%s", number.text, prefix_of(limit).symbol,
 			   limit->relative ? "%" :
 					     quantities[limit->quantity].unit);
 }
 
 struct leap_phrase leap_limit_amount(const struct leap_limit *limit)
 {
-	return amount(limit, limit->most, 9);
+	return amount(limit,
+		      leap_digits(limit->most / prefix_of(limit).factor, 9));
 }
 
-struct leap_phrase leap_finding_figures(const struct leap_finding *finding)
+static struct leap_rounded_range figures_of(const struct leap_finding *finding,
+					    bool rounded)
 {
 	const struct leap_limit *limit = finding->limit;
+	double factor = prefix_of(limit).factor;
 	int digits = limit->relative ? 4 : 6;
-	struct leap_phrase value = amount(limit, finding->value, digits);
+
+	if (rounded)
+		return leap_round_range(
+			finding->value / factor, finding->low / factor,
+			finding->high / factor, limit->most / factor);
+	return (struct leap_rounded_range){
+		leap_digits(finding->value / factor, digits),
+		leap_digits(finding->low / factor, digits),
+		leap_digits(finding->high / factor, digits)
+	};
+}
+
+struct leap_phrase leap_finding_figures(const struct leap_finding *finding,
+					bool rounded)
+{
+	struct leap_rounded_range figures = figures_of(finding, rounded);
+	struct leap_phrase value = amount(finding->limit, figures.value);
 
 	if (finding->verdict == LEAP_UNUSABLE)
 		return (struct leap_phrase){ "" };
@@ -74,9 +90,7 @@ struct leap_phrase leap_finding_figures(const struct leap_finding *finding)
 	if (!(finding->low < finding->high))
 		return leap_phrase("%s (n = %zu)", value.text, finding->n);
 	return leap_phrase("%s (%s to %s, n = %zu%s)", value.text,
-			   scaled(limit, finding->low, digits).text,
-			   scaled(limit, finding->high, digits).text,
-			   finding->n,
+			   figures.low.text, figures.high.text, finding->n,
 			   finding->correlated ? ", correlated" : "");
 }
 
@@ -111,15 +125,21 @@ struct leap_phrase leap_finding_advice(const struct leap_finding *finding)
 		finding->limit->net ? ", with a longer --idle" : "");
 }
 
-struct leap_phrase leap_finding_sentence(const struct leap_finding *finding)
+static struct leap_phrase sentence(const struct leap_finding *finding,
+				   bool rounded)
 {
 	if (finding->verdict == LEAP_UNUSABLE)
 		return (struct leap_phrase){ "" };
 	return leap_phrase("%s, limit %s%s%s",
-			   leap_finding_figures(finding).text,
+			   leap_finding_figures(finding, rounded).text,
 			   leap_limit_amount(finding->limit).text,
 			   finding->verdict == LEAP_UNDECIDED ? "; " : "",
 			   leap_finding_advice(finding).text);
+}
+
+struct leap_phrase leap_finding_sentence(const struct leap_finding *finding)
+{
+	return sentence(finding, false);
 }
 
 struct leap_phrase leap_check_more_baselines(const struct leap_check *check)
@@ -159,21 +179,44 @@ void leap_finding_put_subject(FILE *out, const struct leap_finding *finding,
 		finding->limit->relative ? " increase" : "");
 }
 
-void leap_check_text(FILE *out, const struct leap_check *check)
+static void put_finding(FILE *out, const struct leap_finding *finding,
+			bool brief)
 {
+	struct leap_wrap wrap;
+
+	out = leap_wrap_begin(&wrap, out, brief);
+	fprintf(out, "%-*s ", VERDICT_WIDTH,
+		leap_verdict_names[finding->verdict]);
+	leap_finding_put_subject(out, finding, leap_utf8_put_printable);
+	fprintf(out, "%s%s\n", finding->error ? "" : " ",
+		sentence(finding, brief).text);
+	leap_wrap_end(&wrap, VERDICT_WIDTH + 1);
+}
+
+static void put_tally(FILE *out, const struct leap_check *check)
+{
+	fprintf(out, "Budget: %s\n", leap_check_tally(check).text);
+}
+
+void leap_check_text(FILE *out, const struct leap_check *check, bool brief)
+{
+	const struct leap_finding *findings = check->findings.at;
+
 	if (check->error)
 		return;
 	leap_print(out, "# Run %s%s%s%s%s\n", check->run_name,
 		   LEAP_OPTIONAL(", against ", check->reference),
 		   leap_check_more_baselines(check).text,
 		   check->simulated ? " (" LEAP_CHECK_SIMULATED ")" : "");
-	for (size_t i = 0; i < check->findings.count; i++) {
-		const struct leap_finding *finding = &check->findings.at[i];
-
-		fprintf(out, "%-10s ", leap_verdict_names[finding->verdict]);
-		leap_finding_put_subject(out, finding, leap_utf8_put_printable);
-		fprintf(out, "%s%s\n", finding->error ? "" : " ",
-			leap_finding_sentence(finding).text);
+	if (!brief) {
+		for (size_t i = 0; i < check->findings.count; i++)
+			put_finding(out, &findings[i], false);
+		put_tally(out, check);
+		return;
 	}
-	fprintf(out, "Budget: %s\n", leap_check_tally(check).text);
+	put_tally(out, check);
+	for (int worst = LEAP_UNUSABLE; worst >= LEAP_PASSED; worst--)
+		for (size_t i = 0; i < check->findings.count; i++)
+			if ((int)findings[i].verdict == worst)
+				put_finding(out, &findings[i], true);
 }

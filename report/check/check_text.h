@@ -18,9 +18,11 @@ struct leap_phrase leap_limit_amount(const struct leap_limit *limit);
 
 /*
  * Returns a text such as "8.51 J (8.4 to 8.62, n = 10)", or "" if the finding
- * is unusable.
+ * is unusable. Figures that are `rounded` to their uncertainty stay on their
+ * own side of the limit.
  */
-struct leap_phrase leap_finding_figures(const struct leap_finding *finding);
+struct leap_phrase leap_finding_figures(const struct leap_finding *finding,
+					bool rounded);
 
 /* Returns what would settle an undecided finding, or "" for any other. */
 struct leap_phrase leap_finding_advice(const struct leap_finding *finding);
@@ -44,8 +46,9 @@ void leap_finding_put_subject(FILE *out, const struct leap_finding *finding,
 			      void (*put)(const char *text, FILE *out));
 
 /*
- * Prints a line for each finding, and the tally. The caller prints the errors.
+ * Prints a line for each finding, and the tally. The `brief` text has the tally
+ * and the worst findings first, and is rounded. The caller prints the errors.
  */
-void leap_check_text(FILE *out, const struct leap_check *check);
+void leap_check_text(FILE *out, const struct leap_check *check, bool brief);
 
 #endif

@@ -3,14 +3,15 @@
 #include "base/escape.h"
 #include "report/check/check_text.h"
 
-static void put_row(FILE *out, const struct leap_finding *finding)
+static void put_row(FILE *out, const struct leap_finding *finding, bool rounded)
 {
 	const char *stress = finding->verdict == LEAP_PASSED ? "" : "**";
 
 	fprintf(out, "| %s%s%s | ", stress,
 		leap_verdict_names[finding->verdict], stress);
 	leap_finding_put_subject(out, finding, leap_put_markdown_code);
-	fprintf(out, " | %s | %s | %s", leap_finding_figures(finding).text,
+	fprintf(out, " | %s | %s | %s",
+		leap_finding_figures(finding, rounded).text,
 		leap_limit_amount(finding->limit).text,
 		leap_finding_advice(finding).text);
 	if (finding->error)
@@ -18,7 +19,8 @@ static void put_row(FILE *out, const struct leap_finding *finding)
 	fputs(" |\n", out);
 }
 
-void leap_markdown_write(FILE *out, const struct leap_check *check)
+void leap_markdown_write(FILE *out, const struct leap_check *check,
+			 bool rounded)
 {
 	fprintf(out, "### Budget: %s\n\nRun ", leap_check_tally(check).text);
 	leap_put_markdown_code(check->run_name, out);
@@ -38,5 +40,5 @@ void leap_markdown_write(FILE *out, const struct leap_check *check)
 	      "|\n|---|---|---|--:|---|\n",
 	      out);
 	for (size_t i = 0; i < check->findings.count; i++)
-		put_row(out, &check->findings.at[i]);
+		put_row(out, &check->findings.at[i], rounded);
 }

@@ -5,9 +5,11 @@
 #include "report/check/check.h"
 
 /*
- * Writes a table with a row for each finding. Users' names stay text. Write
+ * Writes a table with a row for each finding, whose figures may be `rounded` to
+ * their uncertainty. Users' names stay text. Write
  * errors show in ferror(out).
  */
-void leap_markdown_write(FILE *out, const struct leap_check *check);
+void leap_markdown_write(FILE *out, const struct leap_check *check,
+			 bool rounded);
 
 #endif

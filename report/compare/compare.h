@@ -51,6 +51,7 @@ struct leap_contrast {
 	struct leap_side b;
 	const char *rail;
 	bool paired;
+	bool net; /* the values are less the idle baseline */
 	struct leap_difference difference;
 	/* The plain p-value, corrected for all the tests of the comparison. */
 	double p_holm;

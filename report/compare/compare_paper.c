@@ -7,7 +7,7 @@
 #include "report/compare/question.h"
 #include "report/tables/paper_summary.h"
 
-static const char *const captions[LEAP_OF_FACT] = {
+const char *const leap_of_captions[LEAP_OF_FACT] = {
 	"Energy",
 	"Energy above idle",
 	"Time",
@@ -175,7 +175,7 @@ static void put_row(struct leap_paper *paper,
 	leap_paper_flags(paper, row->flags, remarks_on(paper, comparison, row));
 }
 
-static const char *choose_rail(const struct leap_comparison *comparison)
+const char *leap_comparison_rail(const struct leap_comparison *comparison)
 {
 	for (size_t i = 0; i < comparison->rows.count; i++)
 		if (!strcmp(comparison->rows.at[i].rail, LEAP_TOTAL_RAIL))
@@ -186,15 +186,16 @@ static const char *choose_rail(const struct leap_comparison *comparison)
 int leap_comparison_paper(FILE *out, const struct leap_comparison *comparison,
 			  enum leap_paper_format format, struct leap_diag *diag)
 {
-	const char *rail = choose_rail(comparison);
+	const char *rail = leap_comparison_rail(comparison);
 	struct leap_paper paper = { 0 };
 	size_t tests = 0;
 	int ret;
 
-	paper.caption = leap_paper_format(&paper,
-					  "%s of B against A, with the 95 %% "
-					  "confidence interval of their ratio.",
-					  captions[comparison->asked.of]);
+	paper.caption =
+		leap_paper_format(&paper,
+				  "%s of B against A, with the 95 %% "
+				  "confidence interval of their ratio.",
+				  leap_of_captions[comparison->asked.of]);
 	for (size_t i = 0; i < comparison->rows.count; i++) {
 		const struct leap_contrast *row = &comparison->rows.at[i];
 

@@ -13,4 +13,10 @@ int leap_comparison_paper(FILE *out, const struct leap_comparison *comparison,
 			  enum leap_paper_format format,
 			  struct leap_diag *diag);
 
+/* Holds "Energy", "Time" and so on, for each quantity that can be compared. */
+extern const char *const leap_of_captions[LEAP_OF_FACT];
+
+/* Returns the one rail that a table shows: the total, or else the first. */
+const char *leap_comparison_rail(const struct leap_comparison *comparison);
+
 #endif

@@ -161,31 +161,35 @@ static void put_rail(FILE *out, const struct leap_contrast *row,
 		   leap_flags_note(row->flags).text);
 }
 
-/* Prints a change such as "4.2 % less". */
-static void put_change(FILE *out, const char *before, double ratio)
-{
-	double pct = fabs(ratio - 1) * 100;
-
-	fprintf(out, "%s%s %% %s", before,
-		(pct < 1 ? leap_digits(pct, 2) : leap_decimals(pct, pct < 100))
-			.text,
-		ratio < 1 ? "less" : "more");
-}
-
 /* A percentage of a mean that could be zero or negative would mislead. */
 static bool has_shares(const struct leap_contrast *row)
 {
 	return row->a.value > 0 && isfinite(row->difference.ratio_low);
 }
 
+/* Nothing is over 100 % less, so a B below zero, or idle, has no percentage. */
+static bool has_change(const struct leap_contrast *row)
+{
+	return has_shares(row) && row->difference.ratio >= 0;
+}
+
 /* Returns the change from A to B and its interval, in per cent. */
-static struct leap_range change_of(const struct leap_contrast *row)
+static struct leap_rounded_range change_of(const struct leap_contrast *row)
 {
 	const struct leap_difference *found = &row->difference;
+	struct leap_rounded_range change = leap_round_range(
+		(found->ratio - 1) * 100, (found->ratio_low - 1) * 100,
+		(found->ratio_high - 1) * 100, 0);
+	double low;
 
-	return leap_round_range((found->ratio - 1) * 100,
-				(fmax(found->ratio_low, 0) - 1) * 100,
-				(found->ratio_high - 1) * 100, 0);
+	if (!leap_parse_double(change.low.text, &low) && low < -100)
+		change.low = (struct leap_numeral){ "-100" };
+	return change;
+}
+
+static bool could_be_below_idle(const struct leap_contrast *row)
+{
+	return row->net && row->difference.ratio_low < 0;
 }
 
 static const char *plus(const char *number)
@@ -193,17 +197,24 @@ static const char *plus(const char *number)
 	return *number == '-' || !strpbrk(number, "123456789") ? "" : "+";
 }
 
-struct leap_phrase leap_contrast_cell(const struct leap_contrast *row)
+struct leap_phrase leap_contrast_change(const struct leap_contrast *row)
 {
-	struct leap_range change = change_of(row);
+	struct leap_rounded_range change = change_of(row);
 
-	if (row->verdict == LEAP_NO_VERDICT || !has_shares(row) ||
-	    !(row->difference.ratio_low >= 0))
-		return leap_phrase("%s", leap_change_names[row->verdict]);
+	if (!has_change(row))
+		return (struct leap_phrase){ "" };
 	return leap_phrase("%s%s %% (%s%s to %s%s)", plus(change.value.text),
 			   change.value.text, plus(change.low.text),
-			   change.low.text, plus(change.high.text),
-			   change.high.text);
+			   could_be_below_idle(row) ? "below idle" :
+						      change.low.text,
+			   plus(change.high.text), change.high.text);
+}
+
+struct leap_phrase leap_contrast_cell(const struct leap_contrast *row)
+{
+	return row->verdict != LEAP_NO_VERDICT && has_change(row) ?
+		       leap_contrast_change(row) :
+		       leap_phrase("%s", leap_change_names[row->verdict]);
 }
 
 const char *leap_contrast_doubt(const struct leap_contrast *row)
@@ -213,36 +224,64 @@ const char *leap_contrast_doubt(const struct leap_contrast *row)
 		       NULL;
 }
 
-static void put_interval(FILE *out, const struct leap_contrast *row, bool net)
+/*
+ * Returns a change such as "4.2 % less". Its figure is the signed percentage
+ * `rounded`, or if that is NULL, it comes from `ratio`.
+ */
+static struct leap_phrase in_words(double ratio, const char *rounded)
+{
+	double pct = fabs(ratio - 1) * 100;
+	struct leap_numeral size =
+		pct < 1 ? leap_digits(pct, 2) : leap_decimals(pct, pct < 100);
+
+	return leap_phrase("%s %% %s",
+			   rounded ? rounded + (*rounded == '-') : size.text,
+			   ratio < 1 ? "less" : "more");
+}
+
+static void put_interval(FILE *out, const struct leap_contrast *row,
+			 bool rounded)
 {
 	const struct leap_difference *difference = &row->difference;
+	struct leap_rounded_range change = change_of(row);
+	/* If B uses any energy, it cannot use over 100 % less. */
+	struct leap_phrase low = in_words(
+		row->b.value > 0 && !row->net ? fmax(difference->ratio_low, 0) :
+						difference->ratio_low,
+		rounded ? change.low.text : NULL);
 
-	if (has_shares(row)) {
-		/* If B uses any energy, it cannot use over 100 % less. */
-		put_change(out, " (95 % interval: ",
-			   row->b.value > 0 && !net ?
-				   fmax(difference->ratio_low, 0) :
-				   difference->ratio_low);
-		put_change(out, " to ", difference->ratio_high);
-		fputc(')', out);
-	} else if (net && !isnan(difference->p_widened)) {
+	if (rounded && has_shares(row) && !has_change(row))
+		leap_print(out,
+			   " (there is no percentage, since \"%s\" reads below "
+			   "%s)",
+			   row->b.name, row->net ? "idle" : "zero");
+	else if (has_shares(row))
+		fprintf(out, " (95 %% interval: %s to %s)",
+			rounded && could_be_below_idle(row) ? "below idle" :
+							      low.text,
+			in_words(difference->ratio_high,
+				 rounded ? change.high.text : NULL)
+				.text);
+	else if (row->net && !isnan(difference->p_widened))
 		leap_print(out,
 			   " (there is no percentage, since \"%s\" is not "
 			   "clearly above idle)",
 			   row->a.name);
-	}
 }
 
 static void put_verdict(FILE *out, const struct leap_comparison *comparison,
-			const struct leap_contrast *row)
+			const struct leap_contrast *row, bool rounded)
 {
 	enum leap_of of = comparison->asked.of;
 	bool decided = row->verdict != LEAP_NO_VERDICT;
 
 	leap_print(out, "%s\"%s\"", decided ? "" : "Cannot tell whether ",
 		   row->b.name);
-	if (decided && has_shares(row))
-		put_change(out, wordings[of].verb, row->difference.ratio);
+	if (decided && (rounded ? has_change(row) : has_shares(row)))
+		fprintf(out, "%s%s", wordings[of].verb,
+			in_words(row->difference.ratio,
+				 rounded ? change_of(row).value.text : NULL)
+				.text);
 	else
 		fprintf(out, "%s%s", wordings[of].verb,
 			decided ? leap_change_names[row->verdict] :
@@ -256,13 +295,20 @@ static void put_verdict(FILE *out, const struct leap_comparison *comparison,
 			   strcmp(row->rail, LEAP_TOTAL_RAIL) != 0 ? "on" :
 								     "in",
 			   row->rail);
-	put_interval(out, row, leap_formula_of(of).net);
+	put_interval(out, row, rounded);
 	if (!decided)
 		fprintf(out, ": %s", leap_reasons[row->reason].advice);
 	if (row->flags)
 		fprintf(out, " (flagged %s)",
 			leap_flag_names(row->flags, ',').text);
 	fputs(comparison->a.report->simulated ? " (simulated).\n" : ".\n", out);
+}
+
+const char *leap_of_by_work(const struct leap_comparison *comparison)
+{
+	return leap_of_names[comparison->asked.of == LEAP_OF_NET ?
+				     LEAP_OF_NET_PER_WORK :
+				     LEAP_OF_PER_WORK];
 }
 
 static void put_work_note(FILE *out, const struct leap_comparison *comparison,
@@ -274,17 +320,22 @@ static void put_work_note(FILE *out, const struct leap_comparison *comparison,
 			   "compare them with --of %s.\n",
 			   row->b.name,
 			   leap_digits(row->b.work / row->a.work, 3).text,
-			   row->a.name,
-			   leap_of_names[comparison->asked.of == LEAP_OF_NET ?
-						 LEAP_OF_NET_PER_WORK :
-						 LEAP_OF_PER_WORK]);
+			   row->a.name, leap_of_by_work(comparison));
 }
 
 void leap_comparison_verdict(FILE *out,
 			     const struct leap_comparison *comparison,
 			     const struct leap_contrast *row)
 {
-	put_verdict(out, comparison, row);
+	put_verdict(out, comparison, row, false);
+	put_work_note(out, comparison, row);
+}
+
+void leap_comparison_rounded(FILE *out,
+			     const struct leap_comparison *comparison,
+			     const struct leap_contrast *row)
+{
+	put_verdict(out, comparison, row, true);
 	put_work_note(out, comparison, row);
 }
 
@@ -321,12 +372,12 @@ static void put_tag(FILE *out, const struct leap_comparison *comparison,
 		put_rail(out, &rows[i], of, width);
 	for (const struct leap_contrast *row = rows; row <= last; row++)
 		if (!has_total || row == last || adds_to(row, last))
-			put_verdict(out, comparison, row);
+			put_verdict(out, comparison, row, false);
 	put_work_note(out, comparison, last);
 }
 
-static bool same_tag(const struct leap_contrast *a,
-		     const struct leap_contrast *b)
+bool leap_contrasts_are_alike(const struct leap_contrast *a,
+			      const struct leap_contrast *b)
 {
 	return a->b.row->tag == b->b.row->tag &&
 	       a->b.row->command == b->b.row->command;
@@ -344,7 +395,7 @@ void leap_comparison_text(FILE *out, const struct leap_comparison *comparison)
 			comparison->tests);
 	for (size_t i = 0; i < comparison->rows.count; i = end) {
 		while (end < comparison->rows.count &&
-		       same_tag(&rows[i], &rows[end]))
+		       leap_contrasts_are_alike(&rows[i], &rows[end]))
 			end++;
 		if (i)
 			fputc('\n', out);

@@ -22,10 +22,27 @@ void leap_comparison_verdict(FILE *out,
 			     const struct leap_comparison *comparison,
 			     const struct leap_contrast *row);
 
+/* Does the same, with the figures rounded to their uncertainty. */
+void leap_comparison_rounded(FILE *out,
+			     const struct leap_comparison *comparison,
+			     const struct leap_contrast *row);
+
+/* Returns the --of that does the same comparison for each unit of work. */
+const char *leap_of_by_work(const struct leap_comparison *comparison);
+
+/* Returns whether two rows compare the same tags and commands, on any rails. */
+bool leap_contrasts_are_alike(const struct leap_contrast *a,
+			      const struct leap_contrast *b);
+
 /*
- * Returns a row's result for a table's cell: the change from A to B with its
- * 95 % interval, as in "+48 % (+34 to +64)". Where a percentage would mislead,
- * it is "less" or "more". Without a verdict, it is "undecided".
+ * Returns the change from A to B with its 95 % interval, as in "+48 % (+34 to
+ * +64)", or "" where a percentage is unknown or would mislead.
+ */
+struct leap_phrase leap_contrast_change(const struct leap_contrast *row);
+
+/*
+ * Returns a row's result for a table's cell. It is that change if the row has
+ * both a verdict and a change, and otherwise "less", "more" or "undecided".
  */
 struct leap_phrase leap_contrast_cell(const struct leap_contrast *row);
 

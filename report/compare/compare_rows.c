@@ -212,7 +212,9 @@ int leap_comparison_add(struct leap_comparison *comparison, struct leap_side a,
 			struct leap_side b, const char *rail)
 {
 	const struct leap_formula of = leap_formula_of(comparison->asked.of);
-	struct leap_contrast row = { .a = a, .b = b, .rail = rail };
+	struct leap_contrast row = {
+		.a = a, .b = b, .rail = rail, .net = of.net
+	};
 	double *scratch = calloc(a.row->n + b.row->n + 1, sizeof(*scratch));
 	struct leap_values of_a = { 0 };
 	struct leap_values of_b = { 0 };

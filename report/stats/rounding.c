@@ -136,8 +136,8 @@ static int place_for(double value, double half)
 	return place < 0 ? place : 0;
 }
 
-struct leap_range leap_round_range(double value, double low, double high,
-				   double mark)
+struct leap_rounded_range leap_round_range(double value, double low,
+					   double high, double mark)
 {
 	double half = isfinite(high - low) ? (high - low) / 2 :
 		      isfinite(low)	   ? value - low :
@@ -147,9 +147,10 @@ struct leap_range leap_round_range(double value, double low, double high,
 
 	if (side_of(low, mark) * side_of(high, mark) < 0)
 		mark = NAN;
-	return (struct leap_range){ beside(value, place, 0, mark),
-				    beside(low, place, -outwards, mark),
-				    beside(high, place, outwards, mark) };
+	return (struct leap_rounded_range){ beside(value, place, 0, mark),
+					    beside(low, place, -outwards, mark),
+					    beside(high, place, outwards,
+						   mark) };
 }
 
 struct leap_prefix leap_shared_prefix(double largest, const char *unit)

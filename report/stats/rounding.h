@@ -23,7 +23,7 @@ struct leap_rounded leap_round_to(double value, double half);
 struct leap_numeral leap_round_bound(double bound);
 
 /* A value and the ends of its interval, as text. "NA" stands for unknown. */
-struct leap_range {
+struct leap_rounded_range {
 	struct leap_numeral value;
 	struct leap_numeral low;
 	struct leap_numeral high;
@@ -36,8 +36,8 @@ struct leap_range {
  * limit or no change, or NAN. If the interval lies on one side of it, a figure
  * keeps as many more digits as it needs to stay on that side.
  */
-struct leap_range leap_round_range(double value, double low, double high,
-				   double mark);
+struct leap_rounded_range leap_round_range(double value, double low,
+					   double high, double mark);
 
 /*
  * Returns the prefix for a column or an axis, given the size of its `largest`

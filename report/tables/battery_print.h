@@ -5,8 +5,12 @@
 #include "report/find/battery.h"
 #include "report/tables/row_writer.h"
 
-/* Prints the figures for people, with what the life leaves out. */
-void leap_battery_text(FILE *out, const struct leap_battery *battery);
+/*
+ * Prints the figures for people, with what the life leaves out. The `brief`
+ * text rounds them, and omits how the events were found.
+ */
+void leap_battery_text(FILE *out, const struct leap_battery *battery,
+		       bool brief);
 
 /* Adds a row to `table`, which it begins if necessary. */
 void leap_battery_tidy(struct leap_table *table,

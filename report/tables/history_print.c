@@ -2,18 +2,33 @@
 
 #include <math.h>
 
+#include "report/stats/rounding.h"
+#include "report/tables/wrap.h"
+
 static const char *const each_names[] = { "caliper", "iteration",
 					  "unit of work" };
 
+/* `prefix` is NULL for the full text. */
 static void put_point(FILE *out, const struct leap_history_point *point,
-		      bool tested)
+		      const struct leap_prefix *prefix, bool tested)
 {
 	bool known = isfinite(point->ci_half_j);
 
-	leap_print(out, "  %14s J %2s%-8s %s%s%s%s%s\n",
-		   leap_six_digits(point->mean_j).text, known ? "+-" : "",
-		   known ? leap_digits(point->ci_half_j, 2).text : "",
-		   point->run, LEAP_OPTIONAL("  ", point->label),
+	if (prefix) {
+		struct leap_rounded mean =
+			leap_round_to(point->mean_j / prefix->factor,
+				      point->ci_half_j / prefix->factor);
+
+		fprintf(out, "  %9s %s %-6s %sJ  ", mean.value.text,
+			known ? "±" : " ", known ? mean.half.text : "",
+			prefix->symbol);
+	} else {
+		fprintf(out, "  %14s J %2s%-8s ",
+			leap_six_digits(point->mean_j).text, known ? "+-" : "",
+			known ? leap_digits(point->ci_half_j, 2).text : "");
+	}
+	leap_print(out, "%s%s%s%s%s\n", point->run,
+		   LEAP_OPTIONAL("  ", point->label),
 		   leap_flags_note(point->flags).text,
 		   tested ? "" : "  (no commit, so not tested)");
 }
@@ -52,10 +67,14 @@ static void put_order(FILE *out, const struct leap_history_series *series)
 			name_of(later, later - 1), name_of(later - 1, later));
 }
 
-static void put_finding(FILE *out, const struct leap_history_series *series)
+static void put_finding(FILE *out, const struct leap_history_series *series,
+			bool brief)
 {
 	const struct leap_history_point *at = &series->points[series->step_at];
-	struct leap_numeral size = leap_decimals(fabs(series->change_pct), 1);
+	double pct = fabs(series->change_pct);
+	/* The change has no interval, so it gets the two digits of one. */
+	struct leap_numeral size =
+		brief ? leap_round_to(pct, pct).value : leap_decimals(pct, 1);
 	struct leap_numeral p = leap_digits(series->p_value, 2);
 	bool up = series->change_pct > 0;
 
@@ -81,28 +100,62 @@ static void put_finding(FILE *out, const struct leap_history_series *series)
 	}
 }
 
-void leap_history_text(FILE *out, const struct leap_history *history,
-		       bool alone)
+static struct leap_prefix prefix_of(const struct leap_history_series *series)
 {
-	for (size_t i = 0; i < history->series.count; i++) {
-		const struct leap_history_series *series =
-			&history->series.at[i];
-		const struct leap_history_point *points = series->points;
+	double largest_j = 0;
 
-		if (!alone &&
-		    (series->count < LEAP_FEWEST_HISTORY_RUNS ||
-		     (points->each == LEAP_EACH_WORK && !series->labelled)))
-			continue;
-		if (i || !alone)
-			fputc('\n', out);
-		leap_print(out, "Over time: %s, for each %s\n", points->series,
-			   each_names[points->each]);
-		for (size_t at = 0; at < series->count; at++)
-			put_point(out, &points[at], at < series->tested);
-		if (alone || series->labelled)
-			put_order(out, series);
-		put_finding(out, series);
-	}
+	for (size_t at = 0; at < series->count; at++)
+		largest_j = fmax(largest_j, fabs(series->points[at].mean_j));
+	return leap_shared_prefix(largest_j, "J");
+}
+
+static void put_series(FILE *out, const struct leap_history_series *series,
+		       bool alone, bool brief)
+{
+	const struct leap_history_point *points = series->points;
+	struct leap_prefix prefix = prefix_of(series);
+	struct leap_wrap wrap;
+
+	out = leap_wrap_begin(&wrap, out, brief);
+	leap_print(out, "Over time: %s, for each %s\n", points->series,
+		   each_names[points->each]);
+	if (brief)
+		put_finding(out, series, true);
+	for (size_t at = 0; at < series->count; at++)
+		put_point(out, &points[at], brief ? &prefix : NULL,
+			  at < series->tested);
+	if (alone || series->labelled)
+		put_order(out, series);
+	if (!brief)
+		put_finding(out, series, false);
+	leap_wrap_end(&wrap, 4);
+}
+
+static bool is_shown(const struct leap_history_series *series, bool alone)
+{
+	return alone ||
+	       (series->count >= LEAP_FEWEST_HISTORY_RUNS &&
+		(series->points->each != LEAP_EACH_WORK || series->labelled));
+}
+
+void leap_history_text(FILE *out, const struct leap_history *history,
+		       bool alone, bool brief)
+{
+	size_t printed = 0;
+
+	for (int early = 1; early >= 0; early--)
+		for (size_t i = 0; i < history->series.count; i++) {
+			const struct leap_history_series *series =
+				&history->series.at[i];
+			bool changed = series->finding > LEAP_NO_CHANGE;
+
+			if (!is_shown(series, alone) ||
+			    (brief && changed) != early)
+				continue;
+			if (printed++ || !alone)
+				fputc('\n', out);
+			put_series(out, series, alone, brief);
+		}
 }
 
 static const char *const columns[] = {

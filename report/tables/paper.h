@@ -20,7 +20,7 @@ enum leap_paper_kind {
 	LEAP_PAPER_REMARK,
 	LEAP_PAPER_COUNT,
 	LEAP_PAPER_ESTIMATE, /* a value with a symmetric interval */
-	LEAP_PAPER_RANGE, /* a value with the two ends of its interval */
+	LEAP_PAPER_RANGE, /* a ratio with the two ends of its interval */
 	LEAP_PAPER_ROUNDED, /* a value whose interval only sets its digits */
 	LEAP_PAPER_BOUND,
 	LEAP_PAPER_P_VALUE,

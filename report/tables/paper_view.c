@@ -110,6 +110,24 @@ struct leap_paper_view leap_paper_view(struct leap_paper *paper)
 	return view;
 }
 
+/* An interval of a ratio that excludes 1 must not be rounded to reach it. */
+static void keep_off_one(struct leap_paper_figures *figures,
+			 struct leap_paper_cell cell)
+{
+	double low = cell.value - cell.below;
+	double high = cell.value + cell.above;
+	struct leap_rounded_range range =
+		leap_round_range(cell.value, low, high, 1);
+	double shown;
+
+	if (low > 1 && !leap_parse_double(figures->low.text, &shown) &&
+	    shown <= 1)
+		figures->low = range.low;
+	if (high < 1 && !leap_parse_double(figures->high.text, &shown) &&
+	    shown >= 1)
+		figures->high = range.high;
+}
+
 struct leap_paper_figures leap_paper_round(enum leap_paper_kind kind,
 					   struct leap_paper_cell cell,
 					   double factor)
@@ -139,6 +157,8 @@ struct leap_paper_figures leap_paper_round(enum leap_paper_kind kind,
 		out.high =
 			leap_round_to(value + cell.above / factor, doubt).value;
 	}
+	if (kind == LEAP_PAPER_RANGE)
+		keep_off_one(&out, cell);
 	return out;
 }
 

@@ -4,6 +4,8 @@
 #include <sys/param.h>
 
 #include "base/utf8.h"
+#include "report/stats/rounding.h"
+#include "report/tables/wrap.h"
 
 #define LONGEST_NAME_BYTES 60
 #define LONGEST_RAIL_BYTES 64
@@ -80,6 +82,76 @@ static struct leap_numeral seconds(double time_s)
 				  leap_text_scaled(time_s, "s");
 }
 
+/* A row's figures, as its line shows them. */
+struct cells {
+	struct leap_phrase self;
+	struct leap_phrase interval;
+	struct leap_phrase share;
+	struct leap_phrase total;
+	struct leap_phrase power;
+	struct leap_phrase time;
+};
+
+static struct leap_phrase scaled(double value, const char *unit)
+{
+	return leap_phrase("%s", leap_text_scaled(value, unit).text);
+}
+
+/* Returns a value with no more digits than three, or than `half` supports. */
+static struct leap_phrase at_most(double value, double half, const char *unit)
+{
+	struct leap_prefix prefix =
+		leap_shared_prefix(fmax(fabs(value), half), unit);
+
+	if (!isfinite(value) || !(half >= fabs(value) / 10))
+		return leap_rounded_text(value, NAN, unit);
+	return leap_phrase(
+		"%s %s%s",
+		leap_round_to(value / prefix.factor, half / prefix.factor)
+			.value.text,
+		prefix.symbol, unit);
+}
+
+/* `half` is the share's uncertainty. From 10 % on, a decimal would be noise. */
+static struct leap_phrase rounded_percentage(double share, double half)
+{
+	if (!(half >= 0.0995))
+		return percentage(share);
+	if (share > 0 && share < 0.005)
+		return (struct leap_phrase){ "<1%" };
+	return leap_phrase("%s%%", leap_decimals(100 * share, 0).text);
+}
+
+static struct cells cells_of(const struct leap_shares *shares,
+			     const struct leap_share *row, bool brief)
+{
+	double half_j = (row->self_high_j - row->self_low_j) / 2;
+	struct leap_prefix prefix =
+		leap_shared_prefix(fmax(row->self_j, row->self_high_j), "J");
+	struct leap_rounded_range self = leap_round_range(
+		row->self_j / prefix.factor, row->self_low_j / prefix.factor,
+		row->self_high_j / prefix.factor, NAN);
+	struct cells cells = { scaled(row->self_j, "J"),
+			       interval(row),
+			       percentage(row->share),
+			       scaled(row->total_j, "J"),
+			       scaled(row->mean_w, "W"),
+			       leap_phrase("%s", seconds(row->time_s).text) };
+
+	if (!brief)
+		return cells;
+	cells.self = leap_phrase("%s %sJ", self.value.text, prefix.symbol);
+	if (row->self_high_j > 0 && isfinite(half_j))
+		cells.interval = leap_phrase("%s-%s %sJ", self.low.text,
+					     self.high.text, prefix.symbol);
+	cells.share = rounded_percentage(row->share, half_j / shares->energy_j);
+	cells.total = at_most(row->total_j, half_j, "J");
+	if (!strcmp(cells.total.text, at_most(row->self_j, half_j, "J").text))
+		*cells.total.text = '\0';
+	cells.power = at_most(row->mean_w, half_j / row->time_s, "W");
+	return cells;
+}
+
 const char *leap_shares_caveat(const struct leap_shares *shares)
 {
 	return shares->report->simulated ?
@@ -89,27 +161,38 @@ const char *leap_shares_caveat(const struct leap_shares *shares)
 		       "was itself measured.";
 }
 
-struct leap_phrase leap_shares_basis(const struct leap_shares *shares)
+static struct leap_phrase basis(const struct leap_shares *shares, bool brief)
 {
 	const struct leap_report *report = shares->report;
+	struct leap_phrase all = scaled(shares->energy_j, "J");
 
+	if (brief)
+		all = leap_rounded_text(shares->energy_j, shares->energy_err_j,
+					"J");
+	else if (isfinite(shares->energy_err_j))
+		leap_append(all.text, sizeof(all.text), " +-%s",
+			    leap_si(shares->energy_err_j, "J").text);
 	return leap_phrase(
-		"%s on %s: %s%s%s in all. Idle power: %s%s.",
+		"%s on %s: %s in all. Idle power: %s%s.",
 		report->simulated ? "Simulated" : "Measured",
 		leap_utf8_shorten(report->rail_names[shares->rail],
 				  LONGEST_RAIL_BYTES)
 			.text,
-		leap_text_scaled(shares->energy_j, "J").text,
-		LEAP_OPTIONAL(" +-",
-			      isfinite(shares->energy_err_j) ?
-				      leap_si(shares->energy_err_j, "J").text :
-				      NULL),
-		leap_text_scaled(shares->idle_w, "W").text,
+		all.text,
+		brief ? leap_rounded_text(shares->idle_w, NAN, "W").text :
+			scaled(shares->idle_w, "W").text,
 		shares->idle_fitted ? " (fitted, for lack of a baseline)" : "");
 }
 
-struct leap_phrase leap_shares_unresolved(const struct leap_shares *shares)
+struct leap_phrase leap_shares_basis(const struct leap_shares *shares)
 {
+	return basis(shares, true);
+}
+
+static struct leap_phrase unresolved(const struct leap_shares *shares,
+				     bool brief)
+{
+	struct cells sum = cells_of(shares, &shares->unresolved, brief);
 	size_t count = 0;
 
 	for (size_t i = 0; i < shares->rows.count; i++)
@@ -119,8 +202,12 @@ struct leap_phrase leap_shares_unresolved(const struct leap_shares *shares)
 		return (struct leap_phrase){ "" };
 	return leap_phrase(
 		"The %zu unresolved names together: %s (95%% interval %s).",
-		count, leap_text_scaled(shares->unresolved.self_j, "J").text,
-		interval(&shares->unresolved).text);
+		count, sum.self.text, sum.interval.text);
+}
+
+struct leap_phrase leap_shares_unresolved(const struct leap_shares *shares)
+{
+	return unresolved(shares, true);
 }
 
 unsigned int leap_shares_flags(const struct leap_shares *shares)
@@ -165,35 +252,62 @@ static struct flags_column lay_out_flags(const struct leap_shares *shares,
 	return column;
 }
 
-#define LINE "%8s  %14s %6s  %8s  %8s  %8s  %-*s%s\n"
+/* What the lines of one table share. */
+struct layout {
+	const struct leap_shares *shares;
+	struct flags_column flags;
+	bool brief; /* it leaves out the time, and a total that is the self */
+	bool totals;
+};
 
-static void put_row(FILE *out, const struct leap_share *row,
-		    struct flags_column column)
+static void put_line(FILE *out, const struct layout *layout,
+		     const struct cells *cells, const char *flags,
+		     const char *name)
 {
-	leap_print(out, LINE, leap_text_scaled(row->self_j, "J").text,
-		   interval(row).text, percentage(row->share).text,
-		   leap_text_scaled(row->total_j, "J").text,
-		   leap_text_scaled(row->mean_w, "W").text,
-		   seconds(row->time_s).text, column.width,
-		   own_flags(row->flags, column).text,
-		   leap_utf8_shorten(row->name, LONGEST_NAME_BYTES).text);
+	fprintf(out, "%8s  %14s %6s  ", cells->self.text, cells->interval.text,
+		cells->share.text);
+	if (layout->totals)
+		fprintf(out, "%8s  ", cells->total.text);
+	fprintf(out, "%8s  ", cells->power.text);
+	if (!layout->brief)
+		fprintf(out, "%8s  ", cells->time.text);
+	leap_print(out, "%-*s%s\n", layout->flags.width, flags, name);
 }
 
-static void put_rest(FILE *out, const struct leap_shares *shares, size_t shown,
-		     struct flags_column column)
+static void put_row(FILE *out, const struct layout *layout,
+		    const struct leap_share *row)
 {
+	struct cells cells = cells_of(layout->shares, row, layout->brief);
+
+	put_line(out, layout, &cells, own_flags(row->flags, layout->flags).text,
+		 leap_utf8_shorten(row->name, LONGEST_NAME_BYTES).text);
+}
+
+static void put_rest(FILE *out, const struct layout *layout, size_t shown)
+{
+	const struct leap_shares *shares = layout->shares;
+	struct cells cells = { 0 };
 	double self_j = 0;
 	double share = 0;
+	double half_j = 0;
 
 	for (size_t i = shown; i < shares->rows.count; i++) {
-		self_j += shares->rows.at[i].self_j;
-		share += shares->rows.at[i].share;
+		const struct leap_share *row = &shares->rows.at[i];
+
+		self_j += row->self_j;
+		share += row->share;
+		half_j = fmax(half_j, (row->self_high_j - row->self_low_j) / 2);
 	}
-	fprintf(out, LINE, leap_text_scaled(self_j, "J").text, "",
-		percentage(share).text, "", "", "", column.width, "",
-		leap_phrase("(%zu more; --format tsv has all)",
-			    shares->rows.count - shown)
-			.text);
+	/* The sum has no interval, so the widest of its parts sets the digits.
+	 */
+	half_j = layout->brief ? half_j : 0;
+	cells.self = layout->brief ? at_most(self_j, half_j, "J") :
+				     scaled(self_j, "J");
+	cells.share = rounded_percentage(share, half_j / shares->energy_j);
+	put_line(out, layout, &cells, "",
+		 leap_phrase("(%zu more%s)", shares->rows.count - shown,
+			     layout->brief ? "" : "; --format tsv has all")
+			 .text);
 }
 
 /* Functions that only call others would fill the table with zeros. */
@@ -207,29 +321,56 @@ static size_t count_shown(const struct leap_shares *shares, size_t top)
 	return shown;
 }
 
-void leap_shares_text(FILE *out, const struct leap_shares *shares, size_t top)
+static void put_notes(FILE *out, const struct layout *layout)
 {
+	const struct leap_shares *shares = layout->shares;
+	struct leap_phrase together = unresolved(shares, layout->brief);
+	struct leap_wrap wrap;
+
+	out = leap_wrap_begin(&wrap, out, layout->brief);
+	if (layout->flags.common)
+		fprintf(out, "Every row is flagged: %s.\n",
+			leap_flag_names(layout->flags.common, ',').text);
+	if (*together.text)
+		fprintf(out, "%s\n", together.text);
+	leap_print(out, "%s\n", basis(shares, layout->brief).text);
+	fprintf(out, "%s\n", leap_shares_caveat(shares));
+	leap_wrap_end(&wrap, 2);
+}
+
+static void put_table(FILE *out, const struct leap_shares *shares, size_t top,
+		      bool brief)
+{
+	static const struct cells headings = { { "self" },  { "95% interval" },
+					       { "share" }, { "total" },
+					       { "power" }, { "time" } };
 	const struct leap_report *report = shares->report;
 	size_t shown = count_shown(shares, top);
-	struct flags_column column = lay_out_flags(shares, shown);
-	struct leap_phrase unresolved = leap_shares_unresolved(shares);
+	struct layout layout = { shares, lay_out_flags(shares, shown), brief,
+				 !brief };
 
+	for (size_t i = 0; i < shown && !layout.totals; i++)
+		layout.totals =
+			*cells_of(shares, &shares->rows.at[i], true).total.text;
 	leap_print(out, "Energy by %s, on %s%s\n", leap_by_names[shares->by],
 		   report->rail_names[shares->rail],
 		   report->simulated ? " (simulated)" : "");
-	fprintf(out, LINE, "self", "95% interval", "share", "total", "power",
-		"time", column.width, column.width ? "flags" : "",
-		leap_by_names[shares->by]);
+	put_line(out, &layout, &headings, layout.flags.width ? "flags" : "",
+		 leap_by_names[shares->by]);
 	for (size_t i = 0; i < shown; i++)
-		put_row(out, &shares->rows.at[i], column);
+		put_row(out, &layout, &shares->rows.at[i]);
 	if (shown < shares->rows.count)
-		put_rest(out, shares, shown, column);
+		put_rest(out, &layout, shown);
 	fputc('\n', out);
-	if (column.common)
-		fprintf(out, "Every row is flagged: %s.\n",
-			leap_flag_names(column.common, ',').text);
-	if (*unresolved.text)
-		fprintf(out, "%s\n", unresolved.text);
-	leap_print(out, "%s\n", leap_shares_basis(shares).text);
-	fprintf(out, "%s\n", leap_shares_caveat(shares));
+	put_notes(out, &layout);
+}
+
+void leap_shares_text(FILE *out, const struct leap_shares *shares, size_t top)
+{
+	put_table(out, shares, top, false);
+}
+
+void leap_shares_brief(FILE *out, const struct leap_shares *shares, size_t top)
+{
+	put_table(out, shares, top, true);
 }

@@ -10,18 +10,22 @@
 void leap_shares_tidy(struct leap_table *table,
 		      const struct leap_shares *shares);
 
-/* Prints the first `top` names, a line for the rest, and the rail's figures. */
+/*
+ * Prints the first `top` names, a line for the rest, and the rail's figures,
+ * which the `_brief` one rounds to their uncertainty.
+ */
 void leap_shares_text(FILE *out, const struct leap_shares *shares, size_t top);
+void leap_shares_brief(FILE *out, const struct leap_shares *shares, size_t top);
 
 /* Returns the sentence that says what shares are. Every output carries it. */
 const char *leap_shares_caveat(const struct leap_shares *shares);
 
-/* Returns a sentence with the rail's energy and its idle power. */
+/* Returns a sentence with the rail's energy and its idle power, rounded. */
 struct leap_phrase leap_shares_basis(const struct leap_shares *shares);
 
 /*
- * Returns a sentence with the sum of the unresolved names, or "" unless there
- * are several. leap's own rows in brackets are not among them.
+ * Returns a sentence with the rounded sum of the unresolved names, or "" unless
+ * there are several. leap's own rows in brackets are not among them.
  */
 struct leap_phrase leap_shares_unresolved(const struct leap_shares *shares);
 

@@ -83,7 +83,7 @@ static void test_an_interval_is_rounded_outwards_but_not_to_a_mark(void **state)
 	};
 
 	for (size_t i = 0; i < LEAP_COUNT(cases); i++) {
-		struct leap_range got =
+		struct leap_rounded_range got =
 			leap_round_range(cases[i].value, cases[i].low,
 					 cases[i].high, cases[i].mark);
 

@@ -63,6 +63,25 @@ static void print_text(size_t top)
 	fclose(out);
 }
 
+static void the_short_table_ends_each_figure_at_its_uncertainty(void **state)
+{
+	FILE *out = begin_text();
+
+	(void)state;
+	begin_shares(20);
+	add_row("leaf", 12.3456, 0);
+	add_row("tiny", 0.00123456, 0);
+	shares.rows.at[1].self_low_j = 0;
+	shares.rows.at[1].self_high_j = 0.3456;
+	leap_shares_brief(out, &shares, 2);
+	fclose(out);
+	assert_non_null(strstr(
+		text, "12.35 J   12.22-12.60 J  61.7%    6.17 W  leaf\n"));
+	assert_non_null(
+		strstr(text, "0 mJ        0-350 mJ  <0.1%      1 mW  tiny\n"));
+	assert_non_null(strstr(text, "20.00 ± 0.20 J in all"));
+}
+
 static void figures_suit_microjoules_and_kilojoules(void **state)
 {
 	(void)state;
@@ -233,6 +252,8 @@ static void the_page_keeps_the_largest_and_leaves_out_idle(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(
+			the_short_table_ends_each_figure_at_its_uncertainty),
 		cmocka_unit_test(figures_suit_microjoules_and_kilojoules),
 		cmocka_unit_test(the_rest_and_the_unresolved_are_summed),
 		cmocka_unit_test(
