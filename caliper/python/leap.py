@@ -9,13 +9,15 @@
     for _ in leap.loop("lookup"):
         table[key]
 
-Outside leap they record nothing.
+Outside leap they record nothing. This file works by itself. With the package
+`_leap` beside it, or installed by pip, it also has `load` and `measure`.
 """
 
 from __future__ import annotations
 
 import atexit
 import functools
+import importlib.util
 import inspect
 import itertools
 import math
@@ -23,13 +25,34 @@ import os
 import threading
 import time
 from collections.abc import Generator, Iterator
-from typing import Any, Callable, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Callable, TypeVar, cast
+
+if TYPE_CHECKING:
+    from _leap.measurement import Measurement as Measurement
+    from _leap.measurement import measure as measure
+    from _leap.program import LeapError as LeapError
+    from _leap.program import LeapWarning as LeapWarning
+    from _leap.run import Run as Run
+    from _leap.run import load as load
 
 __all__ = ["Caliper", "caliper", "loop"]
 
+# These are imported at their first use, so that calipers need none of it.
+_MODULE_OF = {
+    "Measurement": "measurement",
+    "measure": "measurement",
+    "LeapError": "program",
+    "LeapWarning": "program",
+    "Run": "run",
+    "load": "run",
+}
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-_CONTROL = os.environ.get("LEAP_CONTROL")
+# Each caliper goes to all of these files, and leap.measure() adds to them.
+_controls = [path for path in [os.environ.get("LEAP_CONTROL")] if path]
+# Those that leap.measure() has made, here or in a parent.
+_block_controls = {os.environ.get("LEAP_BLOCK_CONTROL")}
 # The limit on a tag, and on a description. It keeps a line under PIPE_BUF, so
 # that lines which several processes write to the pipe do not mix.
 _LONGEST_TEXT_BYTES = 1000
@@ -44,10 +67,40 @@ _STRIDES = 32
 _open_calipers: set[Caliper] = set()
 
 
+def __dir__() -> list[str]:
+    return [*globals(), *(_MODULE_OF if importlib.util.find_spec("_leap") else ())]
+
+
+# Hidden from type checkers, which would take any misspelt name for one of these.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if not importlib.util.find_spec("_leap"):
+            raise ImportError(
+                f"{__file__} alone has only calipers; for leap.{name}, install "
+                "leap's source folder with pip, or put PREFIX/share/leap/python "
+                "on PYTHONPATH"
+            )
+        return getattr(importlib.import_module(f"_leap.{_MODULE_OF[name]}"), name)
+
+
 def _open_control(path: str, flags: int) -> int:
     """Opens the file, but follows no link in a folder that anyone may write in."""
     shared = path.startswith(("/tmp/", "/var/tmp/", "/dev/shm/", "/ramdisk/"))
     return os.open(path, flags | (os.O_NOFOLLOW if shared else 0), 0o666)
+
+
+def _append(path: str, line: bytes) -> None:
+    try:
+        # Opened each time, since a program may close descriptors it did not open.
+        with open(path, "ab", buffering=0, opener=_open_control) as control:
+            control.write(line)
+    except (FileNotFoundError, BrokenPipeError):
+        # A thread or a pool of processes may outlive the block of leap.measure().
+        if path not in _block_controls:
+            raise
 
 
 def _quote(text: str) -> bytes:
@@ -128,14 +181,13 @@ class Caliper:
             keys += f", work={float(self.work)!r}"
         return keys
 
-    def _write(self, end: str) -> None:
-        if not _CONTROL:
-            return
+    def _line(self, end: str) -> bytes:
         rest = f", {self._start_ns}ns, {end}, thread={self._thread}{self._keys()}\n"
-        line = _quote(self.description) + b", " + _quote(self.tag) + rest.encode()
-        # Opened each time, since a program may close descriptors it did not open.
-        with open(_CONTROL, "ab", buffering=0, opener=_open_control) as control:
-            control.write(line)
+        return _quote(self.description) + b", " + _quote(self.tag) + rest.encode()
+
+    def _write(self, end: str) -> None:
+        for path in tuple(_controls):
+            _append(path, self._line(end))
 
 
 def caliper(
@@ -153,7 +205,7 @@ def caliper(
 
 
 def _suitable_batch_ns() -> int:
-    if not _CONTROL:
+    if not _controls:
         return _UNMEASURED_BATCH_NS
     text = os.environ.get("LEAP_RESOLUTION_NS", "")
     if not text.isdecimal() or not 0 < int(text) <= _LONGEST_RESOLUTION_NS:

@@ -1,0 +1,1 @@
+"""What the module `leap` offers besides calipers. Import `leap`, and not this."""

@@ -1,0 +1,1 @@
+../../caliper/python/leap.py
