@@ -33,7 +33,8 @@ install: all
 	$(call install_template,caliper/cmake/leap-config.cmake,cmake/leap)
 	$(call install_template,caliper/cmake/leap-config-version.cmake,cmake/leap)
 	$(RELOAD_LIBS)
-	install -D -m 644 -t '$(DESTDIR)$(PYTHONDIR)' caliper/python/leap.py
+	install -D -m 644 -t '$(DESTDIR)$(PYTHONDIR)' caliper/python/leap.py python/pytest_leap.py
+	install -D -m 644 -t '$(DESTDIR)$(PYTHONDIR)/_leap' python/_leap/*.py python/_leap/py.typed
 	install -D -m 644 -t '$(SHARE)/leap/r' r/*.R r/DESCRIPTION r/NAMESPACE r/LICENSE
 	install -D -m 644 -t '$(SHARE)/leap/r/R' r/R/*.R
 	install -D -m 644 -t '$(SHARE)/leap/udev' udev/*
@@ -55,7 +56,7 @@ uninstall:
 	$(RM) $(patsubst %,'$(LIBS_TO)/%',libleap.a libleap.so $(SONAME) pkgconfig/leap.pc)
 	$(RM) -r '$(LIBS_TO)/cmake/leap'
 	$(RM) -r '$(DOCDIR)' '$(DESTDIR)$(PREFIX)/include/leap' '$(SHARE)/leap' \
-		'$(DESTDIR)$(PYTHONDIR)/leap.py'
+		$(patsubst %,'$(DESTDIR)$(PYTHONDIR)/%',leap.py pytest_leap.py _leap)
 	grep -lsZ '^\.TH .* "leap [0-9][^"]*" ' '$(SHARE)/man/man1'/leap*.1 \
 		$(patsubst %,'$(SHARE)/man/man1/%.1',getticks control_append) | xargs -0 $(RM)
 	$(RELOAD_LIBS)

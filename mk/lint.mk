@@ -7,8 +7,9 @@ CHECKED_SRC := $(sort $(PRODUCT_SRC) $(NO_UNWINDER_SRC) $(TEST_SRC))
 C_FILES := $(CHECKED_SRC) \
 	$(wildcard kmod/*.c workloads/kernel/*.c tests/vm/*/*.c) \
 	$(call below,.h,$(STAGE_FOLDERS) cli caliper kmod tests)
-PYTHON_SRC := $(wildcard caliper/python/*.py workloads/*.py tests/models/*.py)
-PYTHON_TESTS := $(wildcard tests/browser/*.py)
+PYTHON_SRC := $(wildcard caliper/python/*.py python/*.py python/_leap/*.py \
+	workloads/*.py tests/models/*.py)
+PYTHON_TESTS := $(wildcard setup.py tests/python/*.py tests/browser/*.py)
 SCRIPTS := $(wildcard .ci/run scripts/* cli/*.bash compat/* caliper/*.sh \
 	caliper/control_append workloads/*.sh debian/*.postinst debian/*.prerm \
 	tests/run tests/*/run tests/*.bash tests/*/*.bash tests/*/*.bats tests/*/*.sh \

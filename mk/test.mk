@@ -39,7 +39,7 @@ test-programs: all target $(TEST_PROGRAMS) $(MODELS) $(NVML_STANDIN) \
 
 # A test with one of these tags needs the group of packages of that name, or is
 # too slow for `make test`.
-EXTRA_GROUPS := r,browser,ssh,cross,profile,latex,languages
+EXTRA_GROUPS := r,browser,ssh,cross,profile,latex,languages,python
 EXTRAS := $(EXTRA_GROUPS),slow
 comma := ,
 
@@ -62,7 +62,7 @@ sanitize-programs:
 	+@$(AGAIN) -s test-programs BUILD=$(BUILD)/sanitize TARGET_FOLDER=obj \
 		CFLAGS='-O1 -g -fno-omit-frame-pointer $(SANITIZERS)'
 sanitize: sanitize-programs
-	@tests/run --without r,browser,cross,manual,profile,latex,languages $(BUILD)/sanitize
+	@tests/run --without r,browser,cross,manual,profile,latex,languages,python $(BUILD)/sanitize
 
 THREAD_TESTS := tests/unit/test_sampler.c tests/unit/test_batches.c \
 	$(patsubst %,tests/cli/%.bats,threads stall stream many)

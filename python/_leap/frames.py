@@ -64,12 +64,20 @@ class Row(pd.Series):
     _constructor_expanddim = property(lambda self: Table)
 
 
+def _series(*args: Any, **kwargs: Any) -> pd.Series:
+    """Only a row needs the guard, so a column stays a plain Series."""
+    series = pd.Series(*args, **kwargs)
+    if "flags" in series.index:
+        series.__class__ = Row
+    return series
+
+
 class Table(pd.DataFrame):
     """A DataFrame whose `.flags` cannot be mistaken for the column of that name."""
 
     flags = property(lambda self: _guarded(super().flags))
     _constructor = property(lambda self: Table)
-    _constructor_sliced = property(lambda self: Row)
+    _constructor_sliced = property(lambda self: _series)
 
 
 def _column(name: str, values: Sequence[Any]) -> pd.Series:

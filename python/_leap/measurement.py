@@ -121,7 +121,7 @@ class Measurement:
     def _cell(self, column: str) -> Any:
         if not self._row:
             raise LeapError(f"the block {self._state}, so it has no figures")
-        return self._row[column]
+        return self._row.get(column)
 
     def _figure(self, column: str, remedy: str = "") -> float:
         if "outside" in self.flags:

@@ -58,7 +58,8 @@ def failure(said: bytes, status: int) -> LeapError:
     ending = f"signal {-status}" if status < 0 else f"status {status}"
     lines = errors or [f"leap ended with {ending}"]
     lines += [f"warning: {warning}" for warning in warnings_in(said)]
-    return LeapError("\n".join(lines))
+    # A remedy names the option as a caller in Python gives it.
+    return LeapError(re.sub(r"--rate (?=[0-9])", "rate=", "\n".join(lines)))
 
 
 def warn(messages: Iterable[str]) -> None:

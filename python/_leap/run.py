@@ -84,16 +84,19 @@ class Run:
     ) -> None:
         from . import frames
 
-        self.folders = folders
+        # Samples may be asked for from another directory.
+        self.folders = [folder.absolute() for folder in folders]
         self._pool = pool
         self._left_out = left_out
         self._options = options
-        arguments = [*program.options(**options), *["--pool"] * pool]
+        arguments = [*program.options(**options), *["--pool"] * pool, "--"]
         arguments += map(str, folders)
         self._warned: list[str] = []
         regions = program.report(arguments, self._warned)
         summary = program.report(["--summary", *arguments], self._warned)
         self.simulated = "simulated" in regions["source"]
+        # The program may be of a release that has no sessions.
+        regions.setdefault("session", [1] * len(regions["run"]))
 
         rows = frames.table(regions).assign(counted=_counted(regions, summary))
         self._calipers = rows[
@@ -216,9 +219,8 @@ def load(
 
     leap's warnings come as LeapWarning, and its errors as LeapError.
     """
-    # Absolute paths still hold when samples are asked for in another directory.
     folders = [
-        Path(folder).absolute()
+        Path(folder)
         for each in runs
         for folder in ([each] if isinstance(each, (str, os.PathLike)) else each)
     ]

@@ -62,7 +62,7 @@ works_from() {
 			control_append \$(getticks) \$(sleep 0.2; getticks) program
 			python3 -c \"import leap, time; leap.caliper(\\\"python\\\")(time.sleep)(0.2)\""
 		leap plot run' nobody 2>report || { cat report && false; }
-	inside "PYTHONPATH=$1/share/leap/python python3 -c 'import leap'"
+	inside "PYTHONPATH=$1/share/leap/python python3 -c 'from leap import load, measure'"
 	for tag in untar sort program python; do
 		near "$(cells mean_w tag=$tag <root/tmp/run/summary.tsv)" 2 0.02
 	done
