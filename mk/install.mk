@@ -1,6 +1,6 @@
 # What is installed where, and how it is removed. The Makefile includes this.
 
-.PHONY: install uninstall install-rules install-rapl-rule uninstall-rules \
+.PHONY: install install-r uninstall install-rules install-rapl-rule uninstall-rules \
 	install-compat uninstall-compat install-dkms-source install-dkms \
 	uninstall-dkms deb test-package
 
@@ -25,7 +25,7 @@ install_template = $(FILL_IN) $(1).in | install -D -m 644 /dev/stdin '$(LIBS_TO)
 EXAMPLES := $(wildcard workloads/rust/*.rs workloads/java/*.java) workloads/go/go.mod \
 	$(call below,.go,workloads/go)
 
-install: all
+install: all install-r
 	install -D -m 644 -t '$(LIBS_TO)' $(BUILD)/lib/libleap.a $(BUILD)/lib/$(SONAME)
 	ln -sf $(SONAME) '$(LIBS_TO)/libleap.so'
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include/leap' caliper/include/leap/*
@@ -35,8 +35,6 @@ install: all
 	$(RELOAD_LIBS)
 	install -D -m 644 -t '$(DESTDIR)$(PYTHONDIR)' caliper/python/leap.py python/pytest_leap.py
 	install -D -m 644 -t '$(DESTDIR)$(PYTHONDIR)/_leap' python/_leap/*.py python/_leap/py.typed
-	install -D -m 644 -t '$(SHARE)/leap/r' r/*.R r/DESCRIPTION r/NAMESPACE r/LICENSE
-	install -D -m 644 -t '$(SHARE)/leap/r/R' r/R/*.R
 	install -D -m 644 -t '$(SHARE)/leap/udev' udev/*
 	install -D -t '$(BINDIR)' $(filter-out %.sh,$(PROGRAMS))
 	install -m 644 -t '$(BINDIR)' $(filter %.sh,$(PROGRAMS))
@@ -49,6 +47,11 @@ install: all
 	install -D -m 644 -t '$(DOCDIR)/workloads' workloads/*.json workloads/*.py $(WORKLOAD_SRC)
 	install -t '$(DOCDIR)/workloads' workloads/*.sh
 	set -e; for file in $(EXAMPLES); do install -D -m 644 $$file '$(DOCDIR)'/$$file; done
+
+# The package's source, for R CMD INSTALL, with leap.R and analysis.R beside it.
+R_FILES := $(wildcard $(addprefix r/,DESCRIPTION NAMESPACE LICENSE *.R R/*.R man/*.Rd inst/*/*/*.tsv))
+install-r:
+	set -e; for file in $(R_FILES); do install -D -m 644 $$file '$(SHARE)/leap'/$$file; done
 
 # A page is known by its title line, since another program may be a leap-*.
 uninstall:

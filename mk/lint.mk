@@ -1,6 +1,6 @@
 # The checks that only read the source. The Makefile includes this.
 
-LINTS := lint-shell lint-page lint-python lint-rust lint-go lint-java lint-format lint-warnings layers tidy
+LINTS := lint-shell lint-page lint-python lint-r lint-rust lint-go lint-java lint-format lint-warnings layers tidy
 .PHONY: lint format $(LINTS)
 
 CHECKED_SRC := $(sort $(PRODUCT_SRC) $(NO_UNWINDER_SRC) $(TEST_SRC))
@@ -29,6 +29,17 @@ lint-python:
 	scripts/ruff check --no-cache $(PYTHON_SRC) $(PYTHON_TESTS)
 	scripts/ruff format --no-cache --check $(PYTHON_SRC) $(PYTHON_TESTS)
 	mypy --strict --cache-dir=$(BUILD)/mypy $(PYTHON_SRC)
+
+# lintr finds the functions of a package's other files in its installed copy.
+lint-r:
+	@mkdir -p $(BUILD)/lint-r
+	R CMD INSTALL --no-docs --no-byte-compile -l $(BUILD)/lint-r r 2>$(BUILD)/lint-r/log || \
+		{ cat $(BUILD)/lint-r/log; false; }
+	R_LIBS=$(BUILD)/lint-r R_PROFILE_USER=tests/r/helpers.R LC_ALL=C.UTF-8 Rscript \
+		-e 'rules <- lintr::linters_with_defaults(lintr::line_length_linter(100))' \
+		-e 'found <- lapply(commandArgs(TRUE), lintr::lint, linters = rules)' \
+		-e 'for (lints in found) print(lints); quit(status = any(lengths(found)))' \
+		r/R/*.R r/analysis.R tests/r/*.R
 
 # Each of these brings in leap.rs.
 RUST_PROGRAMS := workloads/rust/sort.rs tests/languages/cases.rs

@@ -24,18 +24,12 @@ read_options <- function(words) {
   c(chosen, list(paths = paths))
 }
 
-# Returns the observations for the statistics. In a run with several iterations,
-# each iteration gives the sum of the tag's calipers, and is left out entirely if
-# one of them is. Otherwise each caliper gives one.
+# Returns the observations for the statistics, by the summary's rule in leap.R.
 units_of <- function(rows, by_iteration) {
-  out <- grepl("(^|,)(failed|warmup|outside|unclosed)(,|$)", rows$flags)
-  if (!by_iteration || all(is.na(rows$iteration)))
-    return(data.frame(at = rows$rep, energy_j = rows$energy_j,
-                      err_j = rows$energy_err_j)[!out, ])
-  whole <- !is.na(rows$iteration) & !rows$iteration %in% rows$iteration[out]
-  sums <- rowsum(rows[whole, c("energy_j", "energy_err_j")], rows$iteration[whole])
-  data.frame(at = as.numeric(rownames(sums)), energy_j = sums$energy_j,
-             err_j = sums$energy_err_j)
+  values <- leap_sum_values(rows, by_iteration)
+  at <- ifelse(by_iteration & !is.na(values$iteration), values$iteration, values$rep)
+  data.frame(at = at, energy_j = values$energy_j,
+             err_j = values$energy_err_j)[order(at), ]
 }
 
 # Returns the command that was typed first, which is the baseline. It comes from

@@ -1,16 +1,10 @@
 # Reads leap's tidy tables with the right types. This file of the package is also
 # leap.R, which scripts source and copy, so it needs no other file and only base R.
-#
-#   source("leap.R")
-#   values <- leap_values("before")
-#   regions <- read_leap(c("before", "after"))
-#   means <- read_leap("before", table = "summary")
-#   verdicts <- read_leap("compare.tsv")
 
 leap_columns <- list(
   # These columns are never missing, so "NA" in one is a name that a user chose.
-  name = "^(run|source|tag|rail|round|unit|flags|verdict)(_[ab])?$",
-  text = "^(description|command|reason|advice)(_[ab])?$",
+  name = "^(run|source|tag|rail|round|unit|flags|verdict|name|by)(_[ab])?$",
+  text = "^(description|command|reason|advice|label|commit)(_[ab])?$",
   # A study's own columns, which differ from run to run.
   study = "^(parameter|metric)_",
   integer = "^(rep|iteration|session|n|n_[ab])$",
@@ -26,22 +20,28 @@ leap_unguard <- function(cells) {
   cells
 }
 
+leap_is <- function(name, kind) grepl(leap_columns[[kind]], name)
+
 leap_column <- function(cells, name, file) {
-  is <- function(kind) grepl(leap_columns[[kind]], name)
-  if (is("name") || startsWith(name, "parameter_"))
+  if (leap_is(name, "name") || startsWith(name, "parameter_"))
     return(leap_unguard(cells))
   cells[cells == "NA"] <- NA
-  if (is("text"))
+  if (leap_is(name, "text"))
     return(leap_unguard(cells))
+  leap_numbers(cells, name, file)
+}
+
+# A column that this file does not know stays text, unless it has only numbers.
+leap_numbers <- function(cells, name, file) {
   values <- suppressWarnings(as.numeric(cells))
   bad <- !is.na(cells) & is.na(values)
-  if (is("integer"))
+  if (leap_is(name, "integer"))
     bad <- bad | (!is.na(values) & values != round(values))
   if (!any(bad)) {
     fits <- all(abs(values) <= .Machine$integer.max, na.rm = TRUE)
-    return(if (is("integer") && fits) as.integer(values) else values)
+    return(if (leap_is(name, "integer") && fits) as.integer(values) else values)
   }
-  if (is("integer") || is("double"))
+  if (leap_is(name, "integer") || leap_is(name, "double"))
     stop(file, ": row ", which(bad)[1], " has \"", cells[bad][1], "\" for ",
          name, "; make the table again with leap", call. = FALSE)
   leap_unguard(cells)
@@ -62,9 +62,10 @@ leap_file <- function(path, table) {
 
 leap_cells <- function(file, from = file) {
   # Treat warnings as errors: read.delim() only warns when it has dropped rows.
-  refuse <- function(problem)
+  refuse <- function(problem) {
     stop(file, ": ", conditionMessage(problem),
          "; give a table from `leap ... --format tsv`", call. = FALSE)
+  }
   rows <- tryCatch(
     utils::read.delim(from, colClasses = "character", na.strings = character(),
                       fill = FALSE, check.names = FALSE, row.names = NULL,
@@ -106,8 +107,9 @@ leap_files <- function(paths, table) {
 
 # Columns that an older leap did not write, or that a study lacks, are NA.
 leap_bind <- function(tables, files) {
-  own <- lapply(tables, function(rows)
-    grep(leap_columns$study, names(rows), value = TRUE, invert = TRUE))
+  own <- lapply(tables, function(rows) {
+    grep(leap_columns$study, names(rows), value = TRUE, invert = TRUE)
+  })
   widest <- which.max(lengths(own))
   columns <- union(own[[widest]], unlist(lapply(tables, names)))
   for (i in seq_along(tables)) {
