@@ -65,7 +65,8 @@ static void level_sessions(const struct leap_summary_row *row, double *values)
 
 static void note(struct leap_findings *found, enum leap_doubt doubt, bool holds)
 {
-	found->doubts |= (unsigned int)holds << doubt;
+	if (holds)
+		found->doubts |= 1U << doubt;
 }
 
 /* `values` has room for twice `row->n`; the second half is scratch space. */
