@@ -45,6 +45,7 @@ mean() {
 	commands docs/guides/board.md | sed s/mcc/sim/ | obey
 	[ "$(mean n run CPU compress)" = 10 ]
 	grep -qi simulated table.tex
+	resembles docs/guides/board.md
 }
 
 # bats test_tags=slow
@@ -70,6 +71,7 @@ mean() {
 	commands docs/guides/computer.md | sed -E 's/-d (rapl|nvml)/-d sim/' | obey
 	grep -qi simulated energy.md
 	grep -qi simulated comparison.md
+	resembles docs/guides/computer.md
 }
 
 # lasts AMPS PERCENT: 220 mAh at that current, and the gate has passed.
@@ -109,10 +111,12 @@ sys.stdout.buffer.write(array.array("f", period * 12).tobytes())' "$1" |
 @test "a battery device: the guide works with nothing at hand" {
 	follow docs/guides/battery.md "$LIVE" "$FILE"
 	lasts "0.997 * 2e-6 + 0.003 * 3e-3" 0.01
+	printed docs/guides/battery.md
 }
 
 @test "a file from another tool: the guide gives the log's joules" {
 	follow docs/guides/file.md
+	printed docs/guides/file.md
 	# Two seconds at means of 20 W and 15 W.
 	near "$(mean mean_j run device old)" 40 1e-6
 	near "$(mean mean_j run device new)" 30 1e-6

@@ -28,3 +28,31 @@ follow() {
 	# shellcheck disable=SC2119
 	commands "$@" | obey
 }
+
+# examples PAGE: the output that it shows, in its blocks of text.
+examples() {
+	awk '/^```/ { inside = $0 == "```text"; next } inside' "$ROOT/$1"
+}
+
+# shape <TEXT: with N for each figure, and without the units' prefixes.
+shape() {
+	sed -E 's/[-+]?[0-9]+(\.[0-9]+)?/N/g; s/N +(k|m|u|µ|n)?([JWsAC])\b/N \2/g; s/ +/ /g'
+}
+
+# resembles PAGE: the terminal has shown its examples, but for their figures. A
+# comparison's verdict is left out, since a busy machine can change it.
+resembles() {
+	local line shown lines=0
+	shown=$(shape <"$SHOWN")
+	while IFS= read -r line; do
+		has "$shown" "$line" || return
+		lines=$((lines + 1))
+	done < <(examples "$1" | grep -vE '"|% \(' | shape)
+	[ $lines -gt 3 ]
+}
+
+# printed PAGE: the terminal has shown each line of its examples.
+printed() {
+	[ -n "$(examples "$1")" ]
+	run -1 grep -vxFf <(sed 's/ *$//' "$SHOWN") <(examples "$1")
+}

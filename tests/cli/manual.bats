@@ -35,7 +35,8 @@ anchors() {
 		make() { if [ "$1" = test ]; then command make -n test; else command make "$@"; fi; }
 	}
 	export -f sudo make
-	follow README.md >output
+	follow README.md
+	resembles README.md
 
 	[ -x "$PREFIX/bin/leap" ]
 	[ "$(cells n tag=untar rail=total < <(cat leap-runs/*/summary.tsv))" = 3 ]
@@ -48,7 +49,8 @@ anchors() {
 	mkdir library
 	R CMD INSTALL --no-docs --no-byte-compile --library=library "$ROOT/r"
 	export R_LIBS=$PWD/library
-	follow docs/first-measurement.md >output
+	follow docs/first-measurement.md
+	resembles docs/first-measurement.md
 
 	[ "$(cells tag rail=total <parts/summary.tsv | paste -sd ' ')" = "compress expand @command @capture" ]
 	[ "$(cells n tag=compress rail=total <repeated/summary.tsv)" = 10 ]
