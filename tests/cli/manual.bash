@@ -39,15 +39,16 @@ shape() {
 	sed -E 's/[-+]?[0-9]+(\.[0-9]+)?/N/g; s/N +(k|m|u|µ|n)?([JWsAC])\b/N \2/g; s/ +/ /g'
 }
 
-# resembles PAGE: the terminal has shown its examples, but for their figures. A
-# comparison's verdict is left out, since a busy machine can change it.
+# resembles PAGE: the terminal has shown its examples, but for their figures.
+# Verdicts, flags and warnings are left out, since a busy machine changes them.
 resembles() {
 	local line shown lines=0
 	shown=$(shape <"$SHOWN")
 	while IFS= read -r line; do
 		has "$shown" "$line" || return
 		lines=$((lines + 1))
-	done < <(examples "$1" | grep -vE '"|% \(' | shape)
+	done < <(examples "$1" | grep -vE '"|% \(|^leap: warning' |
+		sed -E 's/  +(flags|warming|trend|outliers|correlated).*//' | shape)
 	[ $lines -gt 3 ]
 }
 
