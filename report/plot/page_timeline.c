@@ -102,8 +102,8 @@ static bool add_panel(cJSON *panels, const struct leap_panel *panel,
 static bool add_current(cJSON *row, const struct leap_reading *reading)
 {
 	const double figures[] = { reading->charge_c, reading->charge_err_c,
-				   reading->mean_a, reading->peak_a,
-				   reading->mean_v };
+				   reading->mean_a,   reading->peak_a,
+				   reading->mean_v,   reading->min_a };
 	bool ok = true;
 
 	for (size_t i = 0; i < LEAP_COUNT(figures); i++)
@@ -177,6 +177,8 @@ static bool add_lanes(cJSON *json, const struct leap_scene *scene)
 			ok &= leap_json_add_text(lane, "command",
 						 line->command);
 		ok &= leap_page_add_number(lane, "rows", (double)from->rows);
+		ok &= leap_page_add_number(lane, "calipers",
+					   (double)from->calipers);
 		ok &= leap_json_add_text(lane, "crowd", from->crowd);
 		ok &= leap_json_add(lanes, NULL, lane);
 	}

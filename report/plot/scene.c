@@ -292,6 +292,7 @@ static int claim_bars(struct leap_scene *scene, const struct leap_group *group,
 			seen_s(scene, group->members[n])
 		};
 
+		lane.calipers += claim.weight >= 0;
 		if (claim.weight >= 0 && LEAP_PUSH(bars->list, claim))
 			return -ENOMEM;
 	}

@@ -52,6 +52,7 @@ struct leap_panel {
 struct leap_lane {
 	const struct leap_caliper_line *line; /* for its tag and command */
 	size_t rows;
+	size_t calipers; /* in the window, with a bar or without */
 	/*
 	 * Shows the calipers that got no bar, and is empty if there are none.
 	 * The window is cut into equal columns, with '#' where such a caliper

@@ -51,6 +51,17 @@ class Visit:
         for element in self.browser.find_elements(By.CSS_SELECTOR, selector):
             print(" ".join(element.get_property("textContent").split()))
 
+    def seen(self, selector):
+        """As text does, but only what is visible."""
+        for element in self.browser.find_elements(By.CSS_SELECTOR, selector):
+            if element.is_displayed():
+                print(" ".join(element.text.split()))
+
+    def exact(self, selector):
+        """Prints the number behind each rounded figure."""
+        for element in self.browser.find_elements(By.CSS_SELECTOR, selector):
+            print(element.find_element(By.TAG_NAME, "data").get_property("value"))
+
     def value(self, selector):
         print(self.find(selector).get_property("value"))
 
@@ -106,6 +117,8 @@ class Visit:
 
     def reload(self, fragment):
         """With the fragment that the page has, unless another is given."""
+        # The page's own timer, which writes the fragment, is due before this one.
+        self.browser.execute_async_script("setTimeout(arguments[0], 150)")
         if fragment:
             self.browser.execute_script(
                 "history.replaceState(null, '', arguments[0])", fragment

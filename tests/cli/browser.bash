@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # What the tests of the HTML report in Chromium share.
 
 setup() {

@@ -43,13 +43,13 @@ TOPS='(() => {
 @test "a click zooms to a caliper, whose energy is that of regions.tsv" {
 	leap acquire -d sim,rails=2 -o run -- "$ROOT/workloads/untar.sh" 3
 	leap plot run
-	visit run/plot.html click '.bar[title^="untar, rep 2"]' text '.readout td.energy' \
+	visit run/plot.html click '.bar[title^="untar, rep 2"]' exact '.readout td.energy' \
 		value '[name=from]' value '[name=to]' text '.caveats li:first-child' \
 		script 'document.querySelectorAll(".sync circle").length' \
 		script 'document.querySelectorAll(".spread circle").length' text .machine
 	rails=(CPU HDD total)
 	for row in 0 1 2; do
-		near "$(si "${lines[row]}")" "$(cells energy_j tag=untar rep=2 "rail=${rails[row]}" <run/regions.tsv)" 1e-11
+		near "${lines[row]}" "$(cells energy_j tag=untar rep=2 "rail=${rails[row]}" <run/regions.tsv)" 1e-11
 	done
 	start=$(cells start_s tag=untar rep=2 rail=CPU <run/regions.tsv)
 	span=$(cells duration_s tag=untar rep=2 rail=CPU <run/regions.tsv)
@@ -64,14 +64,14 @@ TOPS='(() => {
 @test "a range, dragged or typed, has the closed form's energy" {
 	ramp
 	leap plot run
-	visit run/plot.html drag 0.25,0.75 value '[name=from]' value '[name=to]' text '.readout td.energy' \
-		type '[name=from]=0.1' type '[name=to]=0.2' text '.readout td.energy' \
-		click '[name=all]' text '.readout td.energy' text .resolution text '.caveats li'
+	visit run/plot.html drag 0.25,0.75 value '[name=from]' value '[name=to]' exact '.readout td.energy' \
+		type '[name=from]=0.1' type '[name=to]=0.2' exact '.readout td.energy' \
+		click '[name=all]' exact '.readout td.energy' text .resolution text '.caveats li'
 	near "${lines[0]}" 0.25 0.005
 	near "${lines[1]}" 0.75 0.005
-	near "$(si "${lines[2]}")" "${lines[1]} + ${lines[1]}^2 - ${lines[0]} - ${lines[0]}^2" 3e-4
-	[ "${lines[3]}" = '130 mJ' ]
-	[ "${lines[4]}" = '2 J' ]
+	near "${lines[2]}" "${lines[1]} + ${lines[1]}^2 - ${lines[0]} - ${lines[0]}^2" 1e-6
+	near "${lines[3]}" 0.13 1e-7
+	[ "${lines[4]}" = 2 ]
 	has "${lines[5]}" 'every sample, 1 ms apart'
 	has "${lines[6]}" 'unclosed'
 }
@@ -80,14 +80,14 @@ TOPS='(() => {
 	awk 'BEGIN { for (i = 0; i <= 4500000; i++) print (i == 2475001 ? 10 : 1) }' | imported CPU 10000
 	leap plot run
 	visit run/plot.html script "$TOPS" text .resolution type '[name=to]=247.5002' type '[name=from]=247' \
-		text '.readout td.energy, .readout td.error, .readout td.peak'
+		exact '.readout td.energy' text '.readout td.error, .readout td.peak'
 	read -ra tops <<<"${lines[0]}"
 	# The axis reaches a tenth above the peak.
 	near "${tops[5]}" '1 / 11' 0.03
 	near "${tops[4]}" '10 / 11' 0.03
 	has "${lines[1]}" 'the mean, least and greatest of every'
-	near "$(si "${lines[2]}")" '0.5002 + 9e-4' "$(si "${lines[3]}")"
-	[ "${lines[4]}" = '10 W' ]
+	near "${lines[2]}" '0.5002 + 9e-4' "$(si "${lines[3]}")"
+	[ "${lines[4]}" = '≤ 10 W' ]
 	leap plot run -o figure.svg
 	has "$(xmllint --xpath 'string(/)' figure.svg | xargs)" ' 8 10 '
 }
@@ -112,7 +112,7 @@ TOPS='(() => {
 	mv run '<b>run'
 	leap plot '<b>run' '<b>run' -o page.html
 	visit page.html click .bar script 'document.querySelectorAll("b").length' \
-		text 'article:first-of-type :is(.tag, .rail strong, option, .tags tr:first-child td.name)'
+		text 'article:first-of-type :is(.tag, .rail strong, [name=rail] option, .tags tr:first-child td.name)'
 	[ "$output" = "$(printf '%s\n' 0 "$HOSTILE" "$HOSTILE" "$HOSTILE" "$HOSTILE")" ]
 }
 
@@ -145,11 +145,11 @@ TOPS='(() => {
 	leap plot run
 	steps=()
 	for bar in 1 2 3 4 5; do
-		steps+=(click ".bar:nth-child($bar)" text '.readout td.energy' click '[name=all]')
+		steps+=(click ".bar:nth-child($bar)" exact '.readout td.energy' click '[name=all]')
 	done
 	visit run/plot.html "${steps[@]}"
 	# t + t^2
-	[ "$(printf '%s\n' "${lines[@]}" | xargs)" = '640 mJ 787.5 mJ 787.5 mJ 150 mJ 960 mJ' ]
+	[ "$(printf '%s\n' "${lines[@]}" | xargs)" = '0.64 0.7875 0.7875 0.15 0.96' ]
 }
 
 @test "the page tells what it has no room for, and its totals count that too" {
@@ -210,7 +210,7 @@ TOPS='(() => {
 @test "in a narrow window the times do not collide; an interval goes below zero; a part says so" {
 	ramp
 	leap plot run --from 0.2501 --to 0.2509
-	visit run/plot.html size 420x900 text '.tags .note' script '[...document.querySelectorAll(".axis span")]
+	visit run/plot.html size 420x900 text '.tags .note' script '[...document.querySelector(".axis").children]
 		.map((label) => label.getBoundingClientRect())
 		.every((box, i, all) => !i || box.left > all[i - 1].right)' size 1200x900 \
 		script '[".whisker", ".amount"].map((kind) => document.querySelector(kind).offsetLeft).join(" < ")'
@@ -230,11 +230,11 @@ TOPS='(() => {
 	has "$output" 'every sample, 10 ms to 50 ms apart'
 }
 
-@test "what is far below a nanojoule takes no prefix" {
+@test "a sample far below a nanowatt takes no prefix" {
 	printf '%s\n' 2e-15 2e-15 | imported CPU 1
 	leap plot run
-	visit run/plot.html text '.readout td.energy'
-	[ "$output" = '2e-15 J' ]
+	visit run/plot.html text '.readout td.peak' exact '.readout td.energy'
+	[ "${lines[*]}" = '2e-15 W 2e-15' ]
 }
 
 @test "a profile has a table and a flame graph without idle, for the chosen rail" {
@@ -296,12 +296,14 @@ AXIS='[...document.querySelectorAll(".panel:first-child .dygraph-axis-label-y")]
 	plots='[...document.querySelectorAll(".panel")].map((e) => e.ariaLabel.replace(" over time", "")).join()'
 	visit run/plot.html script "$plots" click '[name=quantity] :nth-child(2)' script "$plots" \
 		click '[name=quantity] :nth-child(3)' script "$plots" script "$AXIS" \
-		type '[name=from]=0.2' type '[name=to]=0.6' text '.readout :is(td.charge, td.voltage, td.energy)'
+		type '[name=from]=0.2' type '[name=to]=0.6' exact '.readout td.charge' text '.readout td.voltage' \
+		exact '.readout td.energy'
 	[ "${lines[0]}" = 'Power of Cell,Current of Aux,Power of Fan' ]
 	[ "${lines[1]}" = 'Current of Cell,Current of Aux' ]
 	[ "${lines[2]}" = 'Voltage of Cell' ]
 	[ "${lines[3]}" = '3.0 V|3.5 V|4.0 V' ]
-	near "$(si "${lines[4]}")" "(0.6^2 - 0.2^2) / 2" 1e-6
-	[ "${lines[*]:5:3}" = '3.6 V 800 µC NA' ]
-	near "$(si "${lines[8]}")" "2 * (0.6^2 - 0.2^2) - (0.6^3 - 0.2^3) / 3" 1e-6
+	near "${lines[4]}" "(0.6^2 - 0.2^2) / 2" 1e-6
+	near "${lines[5]}" 800e-6 1e-9
+	[ "${lines[*]:6:2}" = '3.6 V NA' ]
+	near "${lines[8]}" "2 * (0.6^2 - 0.2^2) - (0.6^3 - 0.2^3) / 3" 1e-6
 }

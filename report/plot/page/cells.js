@@ -18,6 +18,14 @@ const ROUNDING_SHARE = 1e-5;
 /** @typedef {[number, Triple | null]} Row */
 /** @typedef {[number, number][]} Stretches */
 
+/**
+ * The least or the greatest value in a range.
+ * @typedef {object} Extreme
+ * @property {number} value
+ * @property {boolean} sure false if it is of a bin that lies partly outside the range
+ * @property {number} [cell] the first that has it
+ */
+
 export class Cells {
   /**
    * @param {Panel} panel
@@ -103,7 +111,17 @@ export class Cells {
     let integral = 0;
     let error = 0;
     let seconds = 0;
-    let peak = -Infinity;
+    const least = { value: Infinity, sure: true, cell: 0 };
+    const peak = { value: -Infinity, sure: true, cell: 0 };
+    /** @type {(value: number, sure: boolean, cell: number) => void} */
+    const offer = (value, sure, cell) => {
+      if (value < least.value || (value === least.value && sure && !least.sure)) {
+        Object.assign(least, { value, sure, cell });
+      }
+      if (value > peak.value || (value === peak.value && sure && !peak.sure)) {
+        Object.assign(peak, { value, sure, cell });
+      }
+    };
     let bits = 0;
     for (let i = this.at(fromS); i + 1 < this.count; i++) {
       if (this.timeS[i] >= toS) break;
@@ -123,21 +141,68 @@ export class Cells {
       );
       seconds += partS;
       bits |= this.bits[i];
-      if (this.kind(i) === BIN) peak = Math.max(peak, this.max[i]);
-      else if (this.kind(i) !== GAP) peak = Math.max(peak, ...ends);
+      // A cell that only the rounding of its time brings into the range is not of it.
+      const whole = restS <= 2 * this.tickS;
+      if (this.kind(i) === GAP || (!whole && partS <= 2 * this.tickS)) continue;
+      if (this.kind(i) === BIN) {
+        const sure = whole || this.min[i] === this.max[i];
+        offer(this.min[i], sure, i);
+        offer(this.max[i], sure, i);
+      } else {
+        offer(ends[0], true, i);
+        if (this.kind(i + 1) === POINT) offer(ends[1], true, i + 1);
+      }
     }
+    const sampled = Number.isFinite(peak.value);
     error += Math.abs(integral) * ROUNDING_SHARE;
-    if (Number.isFinite(peak)) error += 2 * this.tickS * Math.abs(peak);
+    if (sampled) error += 4 * this.tickS * Math.max(peak.value, -least.value);
     return {
       integral: integral * this.hostRate,
       error,
       mean: integral / seconds,
+      least,
       peak,
-      sampled: Number.isFinite(peak),
+      sampled,
       outside: seconds < toS - fromS - 4 * this.tickS,
       holed: (bits & HOLED) !== 0,
       clipped: (bits & CLIPPED) !== 0,
     };
+  }
+
+  /**
+   * Returns the time of a cell's sample, or the middle of the time that it covers,
+   * and how far apart such times are.
+   * @param {number} i
+   */
+  timeOf(i) {
+    const first = Math.min(i, this.count - 2);
+    const stepS = Math.max(this.timeS[first + 1] - this.timeS[first], this.tickS);
+    const timeS = this.timeS[i] + (this.kind(i) === POINT ? 0 : stepS / 2);
+    return { timeS, stepS, binned: this.kind(i) === BIN };
+  }
+
+  /**
+   * Returns what lies under a pointer that covers a range: the nearest sample if the
+   * range has at most one, or else the figures of the whole cells that it touches.
+   * @param {number} fromS
+   * @param {number} toS
+   */
+  probe(fromS, toS) {
+    const [first, last] = [this.at(fromS), this.at(toS)];
+    const middleS = (fromS + toS) / 2;
+    const under = this.at(middleS);
+    const kind = this.kind(under);
+    const inside = this.timeS[0] <= middleS && kind !== END;
+    if (inside && last - first <= 1 && kind !== BIN && kind !== GAP) {
+      const later = middleS - this.timeS[under] > this.timeS[under + 1] - middleS;
+      const i = under + Number(later && kind === POINT && this.kind(under + 1) === POINT);
+      const clipped = (this.bits[i] & CLIPPED) !== 0;
+      return { sample: { value: this.values[i], clipped, ...this.timeOf(i) } };
+    }
+    const beginS = this.kind(first) === BIN ? Math.min(this.timeS[first], fromS) : fromS;
+    const endS = this.kind(last) === BIN ? this.timeS[last + 1] : toS;
+    const rangeS = toS > this.timeS[0] ? [beginS, endS] : [fromS, toS];
+    return { rangeS, found: this.measure(rangeS[0], rangeS[1]) };
   }
 
   /**

@@ -1,5 +1,6 @@
 // Puts the page together.
 
+import { keepInAddress } from "./address.js";
 import { caveatsSection } from "./caveats.js";
 import { comparisonSection } from "./compare.js";
 import { html, note, section } from "./dom.js";
@@ -30,8 +31,7 @@ function describeRun(run) {
  * @param {TimePlot} plot
  */
 function runParts(run, plot) {
-  const options = run.rails.map((name) => html("option", {}, name));
-  const picker = html("select", { name: "rail", "aria-label": "Rail" }, ...options);
+  const picker = plot.railPicker;
   const energy = html("div");
   const profile = html("div");
   const details = html("div");
@@ -46,7 +46,6 @@ function runParts(run, plot) {
     details.replaceChildren(spreadSection(run, rail), flameSection(run, rail));
   };
   tags.querySelector("h2")?.append(heading, picker, run.simulated ? " (simulated)" : "");
-  picker.selectedIndex = run.usualRail;
   picker.addEventListener("change", showRail);
   showRail();
   const ofOneSession = [plot.element, syncSection(run), machineSection(run)];
@@ -111,6 +110,7 @@ function build(page, report) {
     html("footer", {}, note(`Made by leap ${report.version}, with dygraphs (MIT licence).`)),
   );
   keepDrawn(page, plots);
+  keepInAddress(plots);
 }
 
 build(

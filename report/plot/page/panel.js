@@ -1,7 +1,7 @@
 // One quantity of one rail over time, drawn by dygraphs.
 
 import { Cells } from "./cells.js";
-import { html } from "./dom.js";
+import { html, percent } from "./dom.js";
 import { chooseScale } from "./scale.js";
 import { amount, QUANTITIES, ticksOf, toStep } from "./units.js";
 
@@ -20,7 +20,7 @@ function styleOf(name) {
 }
 
 /** Returns the space left of a plot, which aligns it with the lanes and the time axis. */
-export function gutterPx() {
+function gutterPx() {
   return Number.parseFloat(styleOf("--gutter"));
 }
 
@@ -30,11 +30,24 @@ export function gutterPx() {
  * @param {number} toS
  * @param {number} widthPx
  */
-export function timeTicks(fromS, toS, widthPx) {
-  const labelPx = DIGIT_PX * (toStep(toS, (toS - fromS) / 10).length + 2);
+function timeTicks(fromS, toS, widthPx) {
+  const labelPx = DIGIT_PX * (toStep(toS, (toS - fromS) / 10).length + 3);
   const parts = Math.min(Math.max(Math.floor(widthPx / labelPx), 2), 10);
   const { values, step } = ticksOf(fromS, toS, parts);
-  return values.map((v) => ({ v, label: toStep(v, step) }));
+  return values.map((v) => ({ v, label: `${toStep(v, step)}\u00a0s` }));
+}
+
+/**
+ * Draws a tick's label, unless that would reach beyond the right edge and others remain.
+ * @param {string} label
+ * @param {number} share of the axis
+ * @param {number} widthPx of the axis
+ * @param {number} count of the ticks
+ */
+function timeLabel(label, share, widthPx, count) {
+  const juts = (1 - share) * widthPx < (DIGIT_PX * label.length) / 2;
+  if (juts && count > 2) return "";
+  return html("span", juts ? { class: "last" } : { style: `left:${percent(share)}` }, label);
 }
 
 /**
@@ -89,19 +102,16 @@ export class RailPanel {
     this.words = QUANTITIES[this.quantity];
     this.cells = new Cells(panel, timeline);
     this.graph = html("div", { class: "graph" });
-    this.pointed = html("span", { class: "pointed" });
+    this.pointed = html("div", { class: "pointed", role: "status" });
+    this.axis = html("div", { class: "axis" });
     this.least = html("span", { class: "least" });
     this.element = html(
       "div",
-      { class: "panel", role: "img", "aria-label": `${this.words.title} of ${name} over time` },
+      { class: "panel", role: "group", "aria-label": `${this.words.title} of ${name} over time` },
+      html("div", { class: "rail", title: name }, html("strong", {}, name), this.least),
       this.graph,
-      html(
-        "div",
-        { class: "rail", title: name },
-        html("strong", {}, name),
-        this.least,
-        this.pointed,
-      ),
+      this.axis,
+      html("div", { class: "overlay" }, this.pointed),
     );
     /** @type {import("dygraphs").default | null} */
     this.plot = null;
@@ -135,10 +145,16 @@ export class RailPanel {
   /**
    * @param {number} fromS
    * @param {number} toS
-   * @param {number} widthPx of the time axis
    * @param {boolean} logarithmic
    */
-  draw(fromS, toS, widthPx, logarithmic) {
+  draw(fromS, toS, logarithmic) {
+    const widthPx = this.axis.clientWidth;
+    const ticks = timeTicks(fromS, toS, widthPx);
+    this.axis.replaceChildren(
+      ...ticks.map(({ v, label }) =>
+        timeLabel(label, (v - fromS) / (toS - fromS), widthPx, ticks.length),
+      ),
+    );
     const values = this.cells.rows(fromS, toS, Math.max(widthPx, 100));
     const scale = chooseScale(values, this.words.unit, logarithmic, this.graph.clientHeight);
     // dygraphs gets shares of the height, as its own logarithmic axis drops zeros.
@@ -171,7 +187,7 @@ export class RailPanel {
       dateWindow: [fromS, toS],
       valueRange: [logarithmic ? -LEAST_PX / this.graph.clientHeight : 0, 1],
       axes: {
-        x: { drawAxis: false, ticker: () => timeTicks(fromS, toS, widthPx) },
+        x: { drawAxis: false, ticker: () => ticks },
         y: {
           axisLabelWidth: gutterPx() - TICKS_PX,
           ticker: () => scale.ticks,
@@ -196,13 +212,42 @@ export class RailPanel {
   }
 
   /**
-   * Shows the mean in the pixel under the pointer. null clears it.
-   * @param {[number, number] | null} rangeS
+   * Returns lines of text on what lies in a range as narrow as a pointer.
+   * @param {number} fromS
+   * @param {number} toS
    */
-  point(rangeS) {
-    const found = rangeS && this.cells.measure(...rangeS);
-    if (!found) this.pointed.textContent = "";
-    else
-      this.pointed.textContent = found.sampled ? amount(found.mean, this.words.unit) : "no samples";
+  describe(fromS, toS) {
+    const { sample, rangeS, found } = this.cells.probe(fromS, toS);
+    /** @type {(value: number) => string} */
+    const text = (value) => amount(value, this.words.unit);
+    /** @type {(at: {timeS: number, stepS: number}) => string} */
+    const when = ({ timeS, stepS }) => `${toStep(timeS, 1.1 * stepS)}\u00a0s`;
+    if (sample) return [when(sample), text(sample.value), sample.clipped ? "clipped" : ""];
+    const ends = rangeS.map((timeS) => toStep(timeS, (rangeS[1] - rangeS[0]) / 10));
+    const time = `${ends.join(" to ")}\u00a0s`;
+    if (!found.sampled) return [time, "no samples"];
+    const { peak, least } = found;
+    const peakAt = this.cells.timeOf(peak.cell);
+    const extremes = !this.panel.stepped;
+    return [
+      time,
+      extremes ? `peak ${text(peak.value)} ${peakAt.binned ? "near" : "at"} ${when(peakAt)}` : "",
+      `mean ${text(found.mean)}`,
+      extremes ? `least ${text(least.value)}` : "",
+      [found.holed ? "gap" : "", found.clipped ? "clipped" : ""].join(" ").trim(),
+    ];
+  }
+
+  /**
+   * Shows the values under a pointer, on the side of it that has more room.
+   * @param {number} fromS
+   * @param {number} toS
+   * @param {number} share of the width, at which the pointer is
+   */
+  point(fromS, toS, share) {
+    const lines = this.describe(fromS, toS).filter(Boolean);
+    this.pointed.replaceChildren(...lines.map((line) => html("div", {}, line)));
+    this.pointed.style.cssText =
+      share < 0.5 ? `left:${percent(share)}` : `right:${percent(1 - share)}`;
   }
 }

@@ -2,9 +2,11 @@
 
 import { html, note, table } from "./dom.js";
 import { describeBar } from "./lanes.js";
-import { amount, plusMinus, QUANTITIES } from "./units.js";
+import { endsAsText } from "./range.js";
+import { amount, QUANTITIES, roundedBound, roundedTo } from "./units.js";
 
-/** @import {Bar, Maybe, Quantity, Reading, Run} from "./types.js" */
+/** @import {Maybe, Quantity, Reading, Run, View} from "./types.js" */
+/** @import {Extreme} from "./cells.js" */
 /** @import {RailPanel} from "./panel.js" */
 
 /**
@@ -14,55 +16,59 @@ import { amount, plusMinus, QUANTITIES } from "./units.js";
  * @property {Quantity} quantity
  * @property {Maybe} sum joules or coulombs
  * @property {Maybe | undefined} error of the sum; undefined if it has no bound
+ * @property {Maybe} [margin] to which the sum is rounded, if not to its error
  * @property {Maybe} mean
- * @property {Maybe} peak
+ * @property {Extreme | null} least
+ * @property {Extreme | null} peak
  * @property {Maybe} [meanV]
  * @property {number} spanS
  * @property {string} flags
  */
 
+// However unsure the whole is, a range in it keeps three digits.
+const MOST_ERROR_SHARE = 0.09;
+
 /**
+ * Returns a rail's figures as leap worked them out: of its power, then of its current.
  * @param {Run} run
- * @param {Reading[]} readings
+ * @param {Reading} reading
+ * @param {number} rail
  * @param {number} spanS
  * @returns {Figures[]}
  */
-function exactly(run, readings, spanS) {
-  return readings.flatMap(([joules, errJ, meanW, peakW, flags, ...current], rail) => {
-    const both = { rail, spanS, flags: flags || "ok" };
-    const [sum, error, mean, peak, meanV] = current;
-    /** @type {Figures[]} */
-    const found = [];
-    if (!run.powerless?.includes(rail)) {
-      found.push({
-        ...both,
-        quantity: "power",
-        sum: joules,
-        error: errJ,
-        mean: meanW,
-        peak: peakW,
-      });
-    }
-    if (current.length) found.push({ ...both, quantity: "current", sum, error, mean, peak, meanV });
-    return found;
-  });
+export function exactly(run, [joules, errJ, meanW, peakW, flags, ...current], rail, spanS) {
+  const both = { rail, spanS, flags: flags || "ok" };
+  const [sum, error, mean, peakA, meanV, leastA] = current;
+  /** @type {(value: Maybe) => Extreme | null} */
+  const sure = (value) => (value === null ? null : { value, sure: true });
+  /** @type {Figures[]} */
+  const found = [];
+  if (!run.powerless?.includes(rail)) {
+    const power = { sum: joules, error: errJ, mean: meanW, least: null, peak: sure(peakW) };
+    found.push({ ...both, quantity: "power", ...power });
+  }
+  if (current.length) {
+    const extremes = { least: sure(leastA), peak: sure(peakA) };
+    found.push({ ...both, quantity: "current", sum, error, mean, meanV, ...extremes });
+  }
+  return found;
 }
 
 /**
  * @param {Run} run
  * @param {RailPanel} panel
  * @param {RailPanel | undefined} supply the same rail's voltage
- * @param {number} fromS
- * @param {number} toS
+ * @param {View} view
  * @returns {Figures}
  */
-function estimate({ timeline }, { panel, cells, quantity }, supply, fromS, toS) {
+function estimate(run, { panel, cells, quantity }, supply, { fromS, toS }) {
+  const { lapses, readings, hostS } = run.timeline;
   const found = cells.measure(fromS, toS);
-  const lapsed = timeline.lapses.some(([beginS, endS]) => fromS < endS && toS > beginS);
+  const lapsed = lapses.some(([beginS, endS]) => fromS < endS && toS > beginS);
   const flags = [
     found.holed || lapsed ? "gap" : "",
     found.clipped ? "clipped" : "",
-    timeline.readings[panel.rail][4].includes("suspect") ? "suspect" : "",
+    readings[panel.rail][4].includes("suspect") ? "suspect" : "",
     found.outside ? "outside" : "",
   ];
   const known = {
@@ -70,32 +76,55 @@ function estimate({ timeline }, { panel, cells, quantity }, supply, fromS, toS) 
     quantity,
     spanS: toS - fromS,
     flags: flags.filter(Boolean).join(","),
+    least: null,
+    peak: null,
   };
-  if (lapsed || !found.sampled) return { ...known, sum: null, error: null, mean: null, peak: null };
+  if (lapsed || !found.sampled) return { ...known, sum: null, error: null, mean: null };
+  // The page's resolution is often far finer than the measurement, and would give
+  // digits that mean nothing. The range's own error is unknown, so the whole's serves.
+  const whole = exactly(run, readings[panel.rail], panel.rail, hostS).find(
+    (figures) => figures.quantity === quantity,
+  );
+  const share = Math.min(Math.abs((whole?.error ?? 1) / (whole?.sum || 1)), MOST_ERROR_SHARE);
   return {
     ...known,
     sum: found.integral,
     error: found.holed ? undefined : found.error,
+    margin: found.holed ? null : Math.max(found.error, share * Math.abs(found.integral)),
     mean: found.mean,
-    peak: panel.stepped ? null : found.peak,
+    ...(!panel.stepped && { least: found.least, peak: found.peak }),
     meanV: supply?.cells.measure(fromS, toS).mean,
   };
 }
 
 /**
- * @param {Figures} figures
- * @param {number} digits of the sum
+ * Returns a rounded text that holds its number in full, for a program or a tooltip.
+ * @param {Maybe} value
+ * @param {string} text
+ * @param {string} unit
  */
-function asText({ quantity, sum, error, mean, peak, meanV, spanS }, digits) {
+function withDigits(value, text, unit) {
+  return value === null ? text : html("data", { value, title: amount(value, unit, 9) }, text);
+}
+
+/** @param {Figures} figures */
+export function figureCells({ quantity, sum, error, margin, mean, least, peak, meanV, spanS }) {
   const { unit, sumUnit } = QUANTITIES[quantity];
+  const sumMargin = (margin === undefined ? error : margin) ?? null;
   // A range that is partly outside the samples has a mean over less than its length.
   const sampledS = sum && mean ? sum / mean : spanS;
+  /** @type {(bound: Maybe | undefined, unit: string) => string} */
+  const boundText = (bound, unit) => (bound === undefined ? "unknown" : roundedBound(bound, unit));
+  /** @type {(extreme: Extreme | null, sign: string) => string} */
+  const extremeText = (extreme, sign) =>
+    extreme ? `${extreme.sure ? "" : `${sign}\u00a0`}${amount(extreme.value, unit)}` : "NA";
   return {
-    sum: amount(sum, sumUnit, digits),
-    error: error === undefined ? "unknown" : plusMinus(error, sumUnit),
-    mean: amount(mean, unit),
-    meanError: error === undefined ? "unknown" : plusMinus(error && error / sampledS, unit),
-    peak: amount(peak, unit),
+    sum: withDigits(sum, roundedTo(sum, sumMargin, sumUnit), sumUnit),
+    error: boundText(error, sumUnit),
+    mean: withDigits(mean, roundedTo(mean, sumMargin && sumMargin / sampledS, unit), unit),
+    meanError: boundText(error && error / sampledS, unit),
+    least: extremeText(least, "≥"),
+    peak: extremeText(peak, "≤"),
     volts: amount(meanV ?? null, "V"),
   };
 }
@@ -104,17 +133,17 @@ function asText({ quantity, sum, error, mean, peak, meanV, spanS }, digits) {
  * @param {Run} run
  * @param {Figures[]} rows of one quantity
  * @param {string} bound the heading of the errors
- * @param {number} digits
  */
-function figuresTable(run, rows, bound, digits) {
+function figuresTable(run, rows, bound) {
   if (!rows.length) return "";
-  /** @type {[string, string, keyof ReturnType<typeof asText>][]} */
+  /** @type {[string, string, keyof ReturnType<typeof figureCells>][]} */
   const columns =
     rows[0].quantity === "power"
       ? [
           ["Energy", "energy", "sum"],
           [bound, "error", "error"],
           ["Mean power", "mean", "mean"],
+          ["Least power", "least-power", "least"],
           ["Peak power", "peak", "peak"],
         ]
       : [
@@ -122,6 +151,7 @@ function figuresTable(run, rows, bound, digits) {
           [bound, "charge-error", "error"],
           ["Mean current", "current", "mean"],
           [bound, "current-error", "meanError"],
+          ["Least current", "least-current", "least"],
           ["Peak current", "peak-current", "peak"],
         ];
   if (rows.some((row) => row.meanV)) columns.push(["Mean voltage", "voltage", "volts"]);
@@ -130,8 +160,8 @@ function figuresTable(run, rows, bound, digits) {
   return table(
     [["Rail", "name"], ...headings, ["Flags", "flags"]],
     rows.map((row) => {
-      const text = asText(row, digits);
-      return [run.rails[row.rail], ...columns.map(([, , key]) => text[key]), row.flags];
+      const cells = figureCells(row);
+      return [run.rails[row.rail], ...columns.map(([, , key]) => cells[key]), row.flags];
     }),
   );
 }
@@ -139,65 +169,74 @@ function figuresTable(run, rows, bound, digits) {
 /**
  * @param {Run} run
  * @param {RailPanel[]} panels all of them, shown or not
- * @param {{fromS: number, toS: number, bar: Bar | null}} view
+ * @param {View} view
  */
-function measureView(run, panels, { fromS, toS, bar }) {
-  const timeline = run.timeline;
-  const exact = { bound: "Error", digits: 9 };
-  if (bar) {
-    const rows = exactly(run, bar.readings, bar.spanS);
-    return { ...exact, rows, remark: "From every sample, as in regions.tsv." };
+function measureView(run, panels, view) {
+  const { timeline } = run;
+  const { fromS, toS, bar } = view;
+  /** @type {(rail: number, quantity: Quantity) => RailPanel | undefined} */
+  const panelOf = (rail, quantity) =>
+    panels.find((one) => one.panel.rail === rail && one.quantity === quantity);
+  if (bar || (fromS === timeline.beginS && toS === timeline.endS)) {
+    const { readings, beginS, endS } = bar ?? timeline;
+    const rows = readings.flatMap((reading, rail) =>
+      exactly(run, reading, rail, bar?.spanS ?? timeline.hostS),
+    );
+    // A reading has no least power, but the cells do.
+    for (const row of rows.filter(({ quantity, peak }) => quantity === "power" && peak)) {
+      const found = panelOf(row.rail, "power")?.cells.measure(beginS, endS);
+      if (found?.sampled && !found.outside) row.least = found.least;
+    }
+    const remark = `From every sample${bar ? ", as in regions.tsv" : ""}.`;
+    return { bound: "Error", rows, remark };
   }
-  if (fromS === timeline.beginS && toS === timeline.endS) {
-    const rows = exactly(run, timeline.readings, timeline.hostS);
-    return { ...exact, rows, remark: "From every sample." };
-  }
-  const supplies = panels.filter(({ quantity }) => quantity === "voltage");
   const rows = panels
     .filter(({ quantity }) => quantity !== "voltage")
     .sort((a, b) => a.panel.rail - b.panel.rail)
     .map((one) => {
-      const supply = supplies.find(({ panel }) => panel.rail === one.panel.rail);
-      return estimate(run, one, one.quantity === "current" ? supply : undefined, fromS, toS);
+      const supply = one.quantity === "current" ? panelOf(one.panel.rail, "voltage") : undefined;
+      return estimate(run, one, supply, view);
     });
   const remark =
-    "From this page's data, and the bound is only for its resolution; a peak " +
-    "is of whole bins. For the measurement's own error, click a caliper, " +
-    "or give the range to leap plot as --from and --to.";
-  return { bound: "Resolution", digits: 7, rows, remark };
+    "From this page's data, and the bound is only for its resolution. The digits follow " +
+    "the relative error of the whole plot. For the range's own error, give it to leap plot " +
+    "as --from and --to.";
+  return { bound: "Resolution", rows, remark };
 }
 
 /**
- * Returns the tables, and a line that repeats the figures of the `first` plot.
- * @param {Run} run
- * @param {RailPanel[]} panels all of them, shown or not
- * @param {RailPanel} first
- * @param {{fromS: number, toS: number, bar: Bar | null}} view
+ * Returns the tables, and a headline that repeats the figures of one rail.
+ * @param {{run: Run, allPanels: RailPanel[], view: View}} plot
+ * @param {number} rail
+ * @param {Quantity} shown in the plots
  */
-export function drawReadout(run, panels, first, view) {
-  const { bound, digits, rows, remark } = measureView(run, panels, view);
-  const title =
-    (view.bar
-      ? describeBar(run.timeline, view.bar)
-      : `The ${amount(view.toS - view.fromS, "s")} in view`) +
-    (run.simulated ? " (simulated)" : "");
-  const [powers, currents] = ["power", "current"].map((quantity) =>
+export function drawReadout({ run, allPanels, view }, rail, shown) {
+  const { bound, rows, remark } = measureView(run, allPanels, view);
+  const title = view.bar
+    ? describeBar(run.timeline, view.bar)
+    : `${endsAsText(run.timeline, view).join(" to ")} s`;
+  const simulated = run.simulated ? " (simulated)" : "";
+  const groups = (shown === "power" ? ["power", "current"] : ["current", "power"]).map((quantity) =>
     rows.filter((row) => row.quantity === quantity),
   );
-  const [leading, other] = first.quantity === "power" ? [powers, currents] : [currents, powers];
-  const row = leading.find(({ rail }) => rail === first.panel.rail) ?? leading[0];
-  const text = asText(row, digits);
-  const doubts = row.flags && row.flags !== "ok" ? ` (${row.flags})` : "";
-  const means = { power: "", current: ` · mean ${text.mean}`, voltage: ` · mean ${text.volts}` };
+  const row = groups.flat().find((one) => one.rail === rail);
+  /** @type {(Node | string)[]} */
+  let figures = [`${run.rails[rail]} has no plot, and so no figure for a range`];
+  if (row) {
+    const { sum, error, mean, volts } = figureCells(row);
+    const doubts = row.flags && row.flags !== "ok" ? ` (${row.flags})` : "";
+    figures = [html("strong", {}, sum, ` on ${run.rails[rail]}${doubts}`), simulated];
+    figures.push(` · ${bound.toLowerCase()} ${error}`);
+    if (row.quantity === "current")
+      figures.push(" · mean ", shown === "voltage" && row.meanV ? volts : mean);
+  }
+  const bounded = rows.some(({ least, peak }) => least?.sure === false || peak?.sure === false);
   return {
-    brief: [
-      html("strong", {}, `${text.sum} on ${first.name}${doubts}`),
-      ` · ${bound.toLowerCase()} ${text.error}${means[first.quantity]} · ${title}`,
-    ],
+    brief: [html("span", {}, ...figures), " ", html("span", { class: "subject" }, title)],
     parts: [
-      html("h3", {}, title),
-      ...[leading, other].map((some) => figuresTable(run, some, bound, digits)),
-      note(remark),
+      html("h3", {}, title + simulated),
+      ...groups.map((some) => figuresTable(run, some, bound)),
+      note(remark, bounded ? " A value with ≥ or ≤ is of a bin that lies partly outside." : ""),
     ],
   };
 }

@@ -1,14 +1,16 @@
 // Shows the rails and the lanes over one range of time, and zooms and pans it.
 
-import { across, button, html, note, percent, section } from "./dom.js";
-import { drawLanes } from "./lanes.js";
-import { gutterPx, RailPanel, timeTicks } from "./panel.js";
+import { CaliperList } from "./calipers.js";
+import { button, html, note, section } from "./dom.js";
+import { Lanes } from "./lanes.js";
+import { RailPanel } from "./panel.js";
+import { Probe } from "./probe.js";
+import { RangeFields, readRange, roundedView, shortestS, wholeView } from "./range.js";
 import { drawReadout } from "./readout.js";
-import { amount, counted, QUANTITIES, toStep } from "./units.js";
+import { amount, counted, QUANTITIES } from "./units.js";
 
-/** @import {Bar, Panel, Quantity, Run, Timeline} from "./types.js" */
-
-const LEAST_DRAG_PX = 4;
+/** @import {Settings} from "./address.js" */
+/** @import {Bar, Panel, Quantity, Run, Timeline, View} from "./types.js" */
 
 /**
  * @param {Timeline} timeline
@@ -39,44 +41,77 @@ export class TimePlot {
   constructor(run) {
     const timeline = run.timeline;
     this.run = run;
-    /** @type {{fromS: number, toS: number, bar: Bar | null}} */
-    this.view = { fromS: timeline.beginS, toS: timeline.endS, bar: null };
+    this.view = wholeView(timeline);
+    /** Is called when the reader has changed what settings() returns. */
+    this.changed = () => {};
     this.allPanels = timeline.panels.map(
       (panel) => new RailPanel(run.rails[panel.rail], panel, timeline),
     );
     /** @type {RailPanel[]} */
     this.panels = [];
-    this.picker = html("select", { name: "quantity", "aria-label": "Quantity" });
-    this.log = html("input", { type: "checkbox", name: "log" });
-    this.log.checked = timeline.logarithmic ?? false;
+    this.quantities = /** @type {Quantity[]} */ (Object.keys(QUANTITIES)).filter((name) =>
+      this.allPanels.some(({ quantity }) => quantity === name),
+    );
+    /** Chooses the rail for the whole run. It stands in another section. */
+    this.railPicker = html(
+      "select",
+      { name: "rail", "aria-label": "Rail", autocomplete: "off" },
+      ...run.rails.map((name) => html("option", { value: name }, name)),
+    );
+    this.picker = html("select", {
+      name: "quantity",
+      "aria-label": "Quantity",
+      autocomplete: "off",
+    });
+    this.log = html("input", { type: "checkbox", name: "log", autocomplete: "off" });
+    this.fields = new RangeFields(
+      timeline,
+      (view, remark) => this.show(view, remark),
+      () => this.drawFigures(),
+    );
     this.resolution = html("span", { class: "resolution" });
     this.logNote = html(
       "span",
       {},
       "The scale is logarithmic. A tinted strip below it is linear, and samples at or below zero lie on its foot. ",
     );
-    this.inputs = ["from", "to"].map((name) =>
-      html("input", { type: "number", step: "any", name }),
+    this.stack = html("div", {
+      class: "panels",
+      role: "application",
+      tabindex: 0,
+      "aria-label": "Plots",
+    });
+    this.probe = new Probe(this);
+    this.list = new CaliperList(run, (bar) => this.choose(bar));
+    this.lanes = new Lanes(
+      timeline,
+      (bar) => this.choose(bar),
+      (lane) => this.list.open(lane),
     );
-    this.sweep = html("div", { class: "sweep", hidden: "" });
-    this.stack = html("div", { class: "panels" });
-    this.lanes = html("div", { class: "lanes" });
     const more = `The ${counted(timeline.lanes.length, "lane")} above scroll.`;
     this.more = html("p", { class: "note more" }, more);
-    this.axis = html("div", { class: "axis" });
-    this.brief = html("p", { class: "brief" });
-    this.readout = html("div", { class: "readout", "aria-live": "polite" });
+    this.remark = html("p", { class: "remark", role: "alert" });
+    this.brief = html("p", { class: "brief", "aria-live": "polite" });
+    this.readout = html("div", { class: "readout" });
     this.element = section(
       "",
       "timeline",
+      this.list.element,
       this.controls(),
+      this.remark,
       this.brief,
-      this.lanes,
+      this.lanes.element,
       this.more,
       this.stack,
-      this.axis,
+      html(
+        "p",
+        { class: "note keys" },
+        "Point or tap for values, drag for a range, click a caliper, double-click for all. ",
+        "The arrow keys go through the calipers. On the plots they read values, and with Shift ",
+        "they pan; + and − zoom, and 0 shows all.",
+      ),
       note(
-        "Time in seconds. The line is the mean, and the band spans the least to the greatest sample. ",
+        "The line is the mean, and the band spans the least to the greatest sample. ",
         "Grey has no samples, and above a mark at the foot some are missing. ",
         "A mark on top is clipping, and a dashed caliper is flagged. ",
         this.logNote,
@@ -85,41 +120,70 @@ export class TimePlot {
       ),
       this.readout,
     );
-    this.followPointer();
-    this.offerQuantities();
+    this.usual = {
+      rail: run.rails[run.usualRail],
+      quantity: timeline.quantity ?? this.quantities[0],
+      log: timeline.logarithmic ? "1" : "0",
+    };
+    this.setMenus(this.usual);
+    this.fields.follow(this.view);
   }
 
-  offerQuantities() {
-    const offered = /** @type {Quantity[]} */ (Object.keys(QUANTITIES)).filter((name) =>
-      this.allPanels.some(({ quantity }) => quantity === name),
+  controls() {
+    this.picker.hidden = this.quantities.length < 2;
+    for (const name of this.quantities) {
+      this.picker.append(html("option", { value: name }, `${name} (${QUANTITIES[name].unit})`));
+    }
+    for (const menu of [this.railPicker, this.picker, this.log]) {
+      menu.addEventListener("change", () => {
+        if (menu === this.picker) this.stackPanels();
+        if (menu === this.railPicker) this.drawFigures();
+        else this.draw();
+        this.changed();
+      });
+    }
+    return html(
+      "div",
+      { class: "controls" },
+      this.picker,
+      html("label", {}, this.log, " logarithmic"),
+      html(
+        "span",
+        { class: "zoom" },
+        button("All", () => this.showAll(), { name: "all" }),
+        button("−", () => this.move(-0.5, 1.5), { "aria-label": "Zoom out" }),
+        button("+", () => this.move(0.25, 0.75), { "aria-label": "Zoom in" }),
+        button("←", () => this.move(-0.5, 0.5), { "aria-label": "Earlier" }),
+        button("→", () => this.move(0.5, 1.5), { "aria-label": "Later" }),
+      ),
+      this.fields.element,
     );
-    const first = this.run.timeline.quantity ?? offered[0];
-    this.picker.hidden = offered.length < 2;
-    if (!this.picker.hidden) this.picker.append(...offered.map((name) => html("option", {}, name)));
-    this.picker.value = first;
-    this.picker.addEventListener("change", () => {
-      this.stackPanels(/** @type {Quantity} */ (this.picker.value));
-      this.draw();
-    });
-    this.log.addEventListener("change", () => this.draw());
-    this.stackPanels(first);
+  }
+
+  /** @param {Settings} settings with a rail, a quantity and log that the page has */
+  setMenus({ rail, quantity, log }) {
+    this.railPicker.value = rail;
+    this.picker.value = quantity;
+    this.log.checked = log === "1";
+    this.stackPanels();
   }
 
   /**
-   * Shows a quantity's plots, with the rails in the same order for every quantity.
-   * Among plots of power, a rail without it shows its current.
-   * @param {Quantity} chosen
+   * Shows the chosen quantity's plots, with the rails in the same order for every
+   * quantity. Among plots of power, a rail without it shows its current.
    */
-  stackPanels(chosen) {
+  stackPanels() {
+    const chosen = /** @type {Quantity} */ (this.picker.value);
     const { powerless = [], simulated, timeline } = this.run;
     const rails = timeline.panels.map(({ rail }) => rail);
+    this.probe.clear();
     this.panels = this.allPanels
       .filter(
         ({ quantity, panel }) =>
           quantity === chosen || (chosen === "power" && powerless.includes(panel.rail)),
       )
       .sort((a, b) => rails.indexOf(a.panel.rail) - rails.indexOf(b.panel.rail));
-    this.stack.replaceChildren(...this.panels.map((panel) => panel.element), this.sweep);
+    this.stack.replaceChildren(...this.panels.map((panel) => panel.element), this.probe.element);
     this.element
       .querySelector("h2")
       ?.replaceChildren(`${QUANTITIES[chosen].title} over time${simulated ? " (simulated)" : ""}`);
@@ -129,75 +193,60 @@ export class TimePlot {
     );
   }
 
-  controls() {
-    const { beginS, endS } = this.run.timeline;
-    for (const input of this.inputs) {
-      input.addEventListener("change", () => {
-        const [fromS, toS] = [this.view.fromS, this.view.toS].map((timeS, i) =>
-          this.inputs[i] === input ? input.valueAsNumber : timeS,
-        );
-        if (fromS < toS) this.show(fromS, toS);
-      });
+  /** @returns {Settings} */
+  settings() {
+    const { timeline } = this.run;
+    const { fromS, toS, bar } = this.view;
+    const all = {
+      from: String(bar?.beginS ?? fromS),
+      to: String(bar?.endS ?? toS),
+      tag: bar ? timeline.lanes[bar.lane].tag : "",
+      rep: String(bar?.rep ?? ""),
+      rail: this.railPicker.value,
+      quantity: this.picker.value,
+      log: this.log.checked ? "1" : "0",
+    };
+    /** @type {Settings} */
+    const usual = { ...this.usual, tag: "", rep: "" };
+    if (!bar && fromS === timeline.beginS && toS === timeline.endS) {
+      Object.assign(usual, { from: all.from, to: all.to });
     }
-    return html(
-      "div",
-      { class: "controls" },
-      this.picker,
-      html("label", {}, this.log, " logarithmic"),
-      button("All", () => this.show(beginS, endS), { name: "all" }),
-      button("−", () => this.move(-0.5, 1.5), { "aria-label": "Zoom out" }),
-      button("+", () => this.move(0.25, 0.75), { "aria-label": "Zoom in" }),
-      button("←", () => this.move(-0.5, 0.5), { "aria-label": "Earlier" }),
-      button("→", () => this.move(0.5, 1.5), { "aria-label": "Later" }),
-      html("label", {}, "from ", this.inputs[0]),
-      html("label", {}, "to ", this.inputs[1], " s"),
-      html(
-        "span",
-        { class: "note" },
-        "Drag to select a range, click a caliper, double-click for all.",
-      ),
-    );
+    return Object.fromEntries(Object.entries(all).filter(([key, value]) => value !== usual[key]));
   }
 
-  followPointer() {
-    const stack = this.stack;
-    /** @type {number | null} */
-    let start = null;
-    const width = () => stack.clientWidth - gutterPx();
-    /** @type {(event: MouseEvent) => number} */
-    const shareOf = (event) => {
-      const x = event.clientX - stack.getBoundingClientRect().left - gutterPx();
-      return Math.min(Math.max(x / width(), 0), 1);
-    };
-    const rest = () => {
-      start = null;
-      this.sweep.hidden = true;
-      for (const panel of this.panels) panel.point(null);
-    };
-    const swept = this.sweep.appendChild(html("div"));
-    stack.addEventListener("pointerdown", (event) => {
-      if (event.button) return;
-      start = shareOf(event);
-      stack.setPointerCapture(event.pointerId);
-    });
-    stack.addEventListener("pointermove", (event) => {
-      const share = shareOf(event);
-      const other = start ?? share;
-      const pixel = [share - 0.5 / width(), share + 0.5 / width()];
-      this.sweep.hidden = false;
-      swept.style.cssText = across(Math.min(share, other), Math.max(share, other));
-      for (const panel of this.panels) panel.point([this.timeAt(pixel[0]), this.timeAt(pixel[1])]);
-    });
-    stack.addEventListener("pointerup", (event) => {
-      const ends = [shareOf(event), start ?? shareOf(event)].sort((a, b) => a - b);
-      rest();
-      if ((ends[1] - ends[0]) * width() >= LEAST_DRAG_PX) {
-        this.show(this.timeAt(ends[0]), this.timeAt(ends[1]));
-      }
-    });
-    stack.addEventListener("pointerleave", rest);
-    stack.addEventListener("pointercancel", rest);
-    stack.addEventListener("dblclick", () => this.show(-Infinity, Infinity));
+  /**
+   * Shows what settings() gave, perhaps on another page. If any of it does not fit
+   * this page, that is said, and none of it is used.
+   * @param {Settings} settings
+   */
+  restore(settings) {
+    const { timeline, rails } = this.run;
+    const { from, to, tag, rep, ...menus } = settings;
+    /** @type {Map<string, string[]>} */
+    const choices = new Map(Object.entries({ rail: rails, quantity: this.quantities }));
+    choices.set("log", ["0", "1"]);
+    const unknown = Object.entries(menus).find(([key, text]) => !choices.get(key)?.includes(text));
+    let { view, remark } = readRange(timeline, [from ?? "", to ?? ""]);
+    if (unknown) {
+      [view, remark] = [null, `This page has nothing for "${unknown.join("=")}".`];
+    } else if (!from !== !to) {
+      [view, remark] = [null, "It gives only one end of a range."];
+    } else if (tag !== undefined || rep !== undefined) {
+      const bar = timeline.bars.find(
+        (one) =>
+          timeline.lanes[one.lane].tag === tag &&
+          [one.rep, one.beginS, one.endS].join() === [rep, from, to].join(),
+      );
+      [view, remark] = bar ? [this.around(bar), ""] : [null, "This page has no such caliper."];
+    }
+    if (!view) remark = `The address does not fit this page, so all is shown. ${remark}`;
+    // The address stays as it is, for the reader to see what it asked for.
+    const changed = this.changed;
+    this.changed = () => {};
+    this.setMenus({ ...this.usual, ...(view && menus) });
+    this.railPicker.dispatchEvent(new Event("change"));
+    this.show(view ?? wholeView(timeline), remark);
+    this.changed = changed;
   }
 
   /** @param {number} share of the range in view */
@@ -212,54 +261,81 @@ export class TimePlot {
    * @param {number} to
    */
   move(from, to) {
+    this.fields.settle();
     const { beginS, endS } = this.run.timeline;
     const [fromS, toS] = [this.timeAt(from), this.timeAt(to)];
-    const slideS = Math.max(beginS - fromS, 0) - Math.max(toS - endS, 0);
-    if (toS - fromS >= endS - beginS) this.show(beginS, endS);
-    else this.show(fromS + slideS, toS + slideS);
-  }
-
-  /** @param {Bar} bar */
-  choose(bar) {
-    const periodS = Math.min(...this.panels.map(({ panel }) => panel.periodS));
-    const marginS = Math.max(0.05 * (bar.endS - bar.beginS), 3 * periodS);
-    this.show(bar.beginS - marginS, bar.endS + marginS, bar);
-    const pressed = this.lanes.querySelector("[aria-pressed=true]");
-    if (pressed instanceof HTMLElement) pressed.focus({ preventScroll: true });
+    const spanS = toS - fromS;
+    if (spanS >= endS - beginS) this.showAll();
+    else if (fromS < beginS) this.zoom(beginS, beginS + spanS);
+    else if (toS > endS) this.zoom(endS - spanS, endS);
+    else this.zoom(fromS, toS);
   }
 
   /**
    * @param {number} fromS
    * @param {number} toS
-   * @param {Bar | null} bar
    */
-  show(fromS, toS, bar = null) {
-    const { beginS, endS } = this.run.timeline;
-    const view = { fromS: Math.max(fromS, beginS), toS: Math.min(toS, endS), bar };
-    // Limit the zoom, since the cells' times are 32-bit fractions of the timeline.
-    if (view.toS - view.fromS > (endS - beginS) * 1e-8) this.view = view;
-    this.draw();
+  zoom(fromS, toS) {
+    const { timeline } = this.run;
+    this.show(toS - fromS > shortestS(timeline) ? roundedView(timeline, fromS, toS) : this.view);
   }
 
-  draw() {
-    const { fromS, toS } = this.view;
-    const widthPx = this.axis.clientWidth;
-    const { brief, parts } = drawReadout(this.run, this.allPanels, this.panels[0], this.view);
-    this.logNote.hidden = !this.log.checked;
-    this.stack.classList.toggle("logarithmic", this.log.checked);
-    for (const panel of this.panels) panel.draw(fromS, toS, widthPx, this.log.checked);
-    this.lanes.replaceChildren(
-      ...drawLanes(this.run.timeline, this.view, (bar) => this.choose(bar)),
-    );
-    this.more.hidden = this.lanes.scrollHeight <= this.lanes.clientHeight;
-    this.axis.replaceChildren(
-      ...timeTicks(fromS, toS, widthPx).map(({ v, label }) =>
-        html("span", { style: `left:${percent((v - fromS) / (toS - fromS))}` }, label),
-      ),
-    );
+  showAll() {
+    this.show(wholeView(this.run.timeline));
+  }
+
+  /**
+   * @param {Bar} bar
+   * @returns {View}
+   */
+  around(bar) {
+    const { timeline } = this.run;
+    const periodS = Math.min(...timeline.panels.map((panel) => panel.periodS));
+    const marginS = Math.max(0.05 * (bar.endS - bar.beginS), 3 * periodS, 2 * shortestS(timeline));
+    return { ...roundedView(timeline, bar.beginS - marginS, bar.endS + marginS), bar };
+  }
+
+  /** @param {Bar} bar */
+  choose(bar) {
+    this.show(this.around(bar));
+  }
+
+  /**
+   * @param {View} view
+   * @param {string} remark on how it differs from what was asked for
+   */
+  show(view, remark = "") {
+    this.view = view;
+    this.remark.textContent = remark;
+    this.fields.follow(view);
+    this.draw();
+    this.changed();
+  }
+
+  drawFigures() {
+    const rail = this.railPicker.selectedIndex;
+    const { doubt } = this.fields;
+    const shown = (this.panels.find(({ panel }) => panel.rail === rail) ?? this.panels[0]).quantity;
+    this.list.follow(rail, shown !== "power", this.view.bar);
+    // The tables keep their room, so that nothing moves under the pointer.
+    this.element.classList.toggle("in-doubt", doubt !== "");
+    if (doubt) {
+      this.brief.replaceChildren(doubt);
+      return;
+    }
+    const { brief, parts } = drawReadout(this, rail, shown);
     this.brief.replaceChildren(...brief);
     this.readout.replaceChildren(...parts);
-    this.inputs[0].value = toStep(fromS, (toS - fromS) / 1e4);
-    this.inputs[1].value = toStep(toS, (toS - fromS) / 1e4);
+  }
+
+  /** Draws everything afresh, at the width that the page gives it. */
+  draw() {
+    this.probe.clear();
+    this.logNote.hidden = !this.log.checked;
+    this.stack.classList.toggle("logarithmic", this.log.checked);
+    this.drawFigures();
+    this.lanes.draw(this.view);
+    for (const panel of this.panels) panel.draw(this.view.fromS, this.view.toS, this.log.checked);
+    this.more.hidden = this.lanes.element.scrollHeight <= this.lanes.element.clientHeight;
   }
 }

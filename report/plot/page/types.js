@@ -8,7 +8,7 @@
 
 /**
  * Joules, their error bound, mean watts, peak watts, flags. A rail that has a current
- * also has coulombs, their error bound, mean amps, peak amps and mean volts.
+ * also has coulombs, their error bound, mean amps, peak amps, mean volts and least amps.
  * @typedef {[Maybe, Maybe, Maybe, Maybe, string, ...Maybe[]]} Reading
  */
 
@@ -29,8 +29,8 @@
 
 /**
  * The bars of one tag. `crowd` divides the timeline into equal columns, with a # for
- * each that holds a caliper without a bar. It is empty if every caliper has a bar.
- * @typedef {Tagged & {rows: number, crowd: string}} Lane
+ * each that holds a caliper without a bar. It is empty if all `calipers` have bars.
+ * @typedef {Tagged & {rows: number, calipers: number, crowd: string}} Lane
  */
 
 /**
@@ -44,6 +44,11 @@
  * @property {number} endS
  * @property {number} spanS its duration_s
  * @property {Reading[]} readings by rail
+ */
+
+/**
+ * The time that the plots show. With a `bar`, the figures are that caliper's.
+ * @typedef {{fromS: number, toS: number, bar: Bar | null}} View
  */
 
 /**
