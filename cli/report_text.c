@@ -9,6 +9,7 @@
 #include "cli/cli.h"
 #include "cli/held_warnings.h"
 #include "cli/terminal.h"
+#include "report/stats/rounding.h"
 #include "report/tables/atom.h"
 #include "report/tables/paper_summary.h"
 #include "report/tables/paper_write.h"
@@ -35,9 +36,27 @@ static void print_method(const struct leap_board *board,
 		      out);
 		return;
 	}
-	fprintf(out, ", drift %s ppm (+-%s)",
-		leap_decimals(segment->drift_ppm, 2).text,
-		leap_decimals(leap_map_drift_err_ppm(segment), 2).text);
+	if (cli_is_brief(out))
+		fprintf(out, ", drift %s",
+			leap_rounded_text(segment->drift_ppm,
+					  leap_map_drift_err_ppm(segment),
+					  "ppm")
+				.text);
+	else
+		fprintf(out, ", drift %s ppm (+-%s)",
+			leap_decimals(segment->drift_ppm, 2).text,
+			leap_decimals(leap_map_drift_err_ppm(segment), 2).text);
+}
+
+static struct leap_phrase bound(double bound_s, FILE *out)
+{
+	struct leap_prefix prefix = leap_shared_prefix(bound_s, "s");
+
+	if (!cli_is_brief(out))
+		return leap_phrase("%s", leap_si(bound_s, "s").text);
+	return leap_phrase("%s %ss",
+			   leap_round_bound(bound_s / prefix.factor).text,
+			   prefix.symbol);
 }
 
 void cli_print_sync(const struct leap_analysis *analysis, FILE *out)
@@ -58,8 +77,8 @@ void cli_print_sync(const struct leap_analysis *analysis, FILE *out)
 			fprintf(out, ", segment %zu", segment->segment + 1);
 		print_method(leap_analysis_board(analysis), segment, out);
 		fprintf(out, ", bound %s (worst %s)\n",
-			leap_si(segment->median_err_s, "s").text,
-			leap_si(segment->worst_err_s, "s").text);
+			bound(segment->median_err_s, out).text,
+			bound(segment->worst_err_s, out).text);
 	}
 }
 

@@ -1,4 +1,5 @@
 /* leap sync: maps a run's samples to the host's counter, and stores the map. */
+#include "cli/brevity.h"
 #include "cli/cli.h"
 #include "cli/options.h"
 #include "cli/report_text.h"
@@ -16,6 +17,7 @@ static const char help[] =
 	"Options:\n"
 	"      --rail NAME  find the pattern of --sync load in this rail, until\n"
 	"                   MARKS are given again (the rail that matches best)\n"
+	CLI_BREVITY_HELP
 	"\n"
 	"Examples:\n"
 	"  leap sync leap-runs/1798192800-untar.sh\n"
@@ -50,7 +52,9 @@ int cli_sync(int argc, char **argv)
 	struct leap_analysis_options wanted = { .depth = LEAP_DEPTH_SYNC,
 						.sync_afresh = true };
 	const struct cli_option options[] = {
-		{ "--rail", .text = &wanted.sync_rail }, { 0 }
+		{ "--rail", .text = &wanted.sync_rail },
+		CLI_BREVITY_OPTIONS,
+		{ 0 },
 	};
 	int status = cli_parse(argc, argv, help, options, NULL);
 

@@ -4,6 +4,7 @@
 
 #include "report/stats/rounding.h"
 #include "report/tables/wrap.h"
+#include "report/tags/estimate.h"
 
 static const char *const each_names[] = { "caliper", "iteration",
 					  "unit of work" };
@@ -15,10 +16,13 @@ static void put_point(FILE *out, const struct leap_history_point *point,
 	bool known = isfinite(point->ci_half_j);
 
 	if (prefix) {
+		double margin_j = leap_estimate_margin(&(struct leap_estimate){
+			.ci_half = point->ci_half_j, .err = point->err_j });
 		struct leap_rounded mean =
 			leap_round_to(point->mean_j / prefix->factor,
-				      point->ci_half_j / prefix->factor);
+				      margin_j / prefix->factor);
 
+		known = isfinite(margin_j);
 		fprintf(out, "  %9s %s %-6s %sJ  ", mean.value.text,
 			known ? "±" : " ", known ? mean.half.text : "",
 			prefix->symbol);

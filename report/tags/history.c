@@ -39,6 +39,7 @@ static int add_per_work(struct leap_history *history,
 	point.each = LEAP_EACH_WORK;
 	point.mean_j = estimate.value;
 	point.ci_half_j = estimate.ci_half;
+	point.err_j = estimate.err;
 	point.flags &= ~(unsigned int)LEAP_FLAG_CORRELATED;
 	point.flags |= estimate.correlated ? LEAP_FLAG_CORRELATED : 0;
 	return isfinite(point.mean_j) ? LEAP_PUSH(history->points, point) : 0;
@@ -71,6 +72,7 @@ static int add_row(struct leap_history *history,
 	point.n = row->n;
 	point.mean_j = row->mean_j;
 	point.ci_half_j = row->ci_half_j;
+	point.err_j = row->mean_err_j;
 	point.flags = row->flags;
 	point.summed =
 		point.by_iteration && row->calipers > row->n + row->left_out;

@@ -31,6 +31,7 @@ struct leap_history_point {
 	size_t n;
 	double mean_j;
 	double ci_half_j;
+	double err_j; /* the bound of the measurement's error */
 	unsigned int flags;
 	bool by_iteration; /* the mean is over iterations, not calipers */
 	bool summed; /* an iteration has several calipers */

@@ -155,3 +155,20 @@ brief() {
 	has "$flat" 'unresolved frame.emit'
 	has "$flat" 'nothing was measured'
 }
+
+@test "a history's one ± includes the sensor's tolerance" {
+	steps plain 20,0
+	sed -i 's/"name": "X",/& "tolerance_pct": 1,/' board.json
+	import_table watts.csv -b board.json -r 100 -o run 2>/dev/null >&2
+	calipers run job
+	brief report run --history --rail X
+	has "$flat" '10.00 ± 0.10 J run'
+}
+
+@test "a clock's drift ends where its error does, and its bound is rounded up" {
+	cp -r "$BATS_TEST_DIRNAME"/../pinned/runs/wire-noisy run
+	run -0 --separate-stderr leap sync run
+	has "$output" 'drift 71.91 ppm (+-175.77), bound 1.14 ms'
+	run -0 --separate-stderr leap sync run --brief
+	has "$output" 'drift 70 ± 180 ppm, bound 1.2 ms'
+}
