@@ -6,6 +6,7 @@
 
 #include "base/number.h"
 #include "report/pool/likeness.h"
+#include "report/pool/replaced.h"
 #include "report/stats/stats.h"
 #include "report/tables/stale.h"
 #include "report/tables/stored.h"
@@ -167,12 +168,10 @@ static int load_own(struct leap_analysis *analysis, struct leap_control *own,
 	if (*cut->text && has_map(analysis) &&
 	    leap_control_restore_iterations(own, info, closed))
 		return leap_fail_memory(diag);
-	if (analysis->replaced == LEAP_NONE_REPLACED)
-		return 0;
 	/* A later session has made up for the rounds that were cut off. */
-	if (has_map(analysis) && own->calipers.count == loaded)
+	if (analysis->replaced != LEAP_NONE_REPLACED && has_map(analysis) &&
+	    own->calipers.count == loaded)
 		*cut = (struct leap_phrase){ "" };
-	leap_session_trim_control(own, analysis->replaced);
 	return 0;
 }
 
@@ -270,6 +269,11 @@ static int make_report(struct leap_analysis *analysis, struct leap_diag *diag)
 				 "has no rails; give one with -b",
 				 analysis->run.folder.text);
 	ret = load_calipers(analysis, diag);
+	if (!ret && analysis->replaced != LEAP_NONE_REPLACED)
+		ret = leap_replaced_remove(
+			&inputs, analysis->replaced,
+			leap_session_has_ended(leap_analysis_info(analysis)),
+			diag);
 	if (!ret && leap_pauses_from_json(&analysis->control.pauses,
 					  leap_analysis_info(analysis)))
 		ret = leap_fail_memory(diag);

@@ -54,6 +54,11 @@ uint32_t leap_session_first_round(const cJSON *info)
 	return first >= 1 && first < LEAP_NONE_REPLACED ? (uint32_t)first : 1;
 }
 
+bool leap_session_has_ended(const cJSON *info)
+{
+	return cJSON_HasObjectItem(info, LEAP_CONTROL_KEY);
+}
+
 struct leap_session_rounds *leap_session_rounds(const char *folder,
 						size_t count)
 {
@@ -65,7 +70,7 @@ struct leap_session_rounds *leap_session_rounds(const char *folder,
 
 		all[i] = (struct leap_session_rounds){
 			.described = info != NULL,
-			.ended = cJSON_HasObjectItem(info, LEAP_CONTROL_KEY),
+			.ended = leap_session_has_ended(info),
 			.first = leap_session_first_round(info),
 			.replaced = replaced,
 		};
@@ -87,20 +92,4 @@ void leap_session_trim_info(cJSON *info, uint32_t replaced)
 			cJSON_Delete(
 				cJSON_DetachItemViaPointer(entries, entry));
 	}
-}
-
-/* An iteration's own calipers stand before its @command line. */
-void leap_session_trim_control(struct leap_control *control, uint32_t replaced)
-{
-	struct leap_caliper_line *lines = control->calipers.at;
-	size_t kept = 0;
-
-	for (size_t i = 0; i < control->calipers.count; i++)
-		if (lines[i].iteration && lines[i].iteration < replaced &&
-		    !strcmp(lines[i].tag, LEAP_TAG_COMMAND))
-			kept = i + 1;
-	for (size_t i = kept; i < control->calipers.count; i++)
-		if (!strcmp(lines[i].tag, LEAP_TAG_IDLE))
-			lines[kept++] = lines[i];
-	control->calipers.count = kept;
 }

@@ -7,7 +7,6 @@
 
 #include "base/json.h"
 #include "base/path.h"
-#include "run/control.h"
 
 /*
  * The key in a later session's run.json that gives the number of its first
@@ -34,6 +33,10 @@ size_t leap_session_count(const char *folder);
  */
 uint32_t leap_session_first_round(const cJSON *info);
 
+/* Returns whether `info` is a session's final run.json, which a kill prevents.
+ */
+bool leap_session_has_ended(const cJSON *info);
+
 /* The rounds that one session adds to its study: from `first`, to `replaced`.
  */
 struct leap_session_rounds {
@@ -55,11 +58,5 @@ struct leap_session_rounds *leap_session_rounds(const char *folder,
  * stay. `info` may be NULL.
  */
 void leap_session_trim_info(cJSON *info, uint32_t replaced);
-
-/*
- * Removes those rounds from the session's calipers, along with the calipers of
- * an iteration that never ended. The idle baseline stays.
- */
-void leap_session_trim_control(struct leap_control *control, uint32_t replaced);
 
 #endif

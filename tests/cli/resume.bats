@@ -61,6 +61,36 @@ edit_info() {
 }
 
 # bats test_tags=slow
+# bats test_tags=slow
+@test "calipers that are added to an earlier session count, unless its round was repeated" {
+	work='start=$(getticks); sleep 0.2; control_append $start $(getticks) own'
+	run -143 leap bench -d sim,rails=1,watts=2 -r 1000 -o run --runs 3 --scan x=a,b --name '{x}' "$work; $(stop TERM 3)"
+	starts=$(leap report run --format tsv 2>/dev/null | cells start_s tag=@command)
+	run -0 leap bench --resume run
+	[[ $output != *"left out"* ]]
+	awk '{ printf "x, added, %.6fs, %.6fs\n", $1 + 0.05, $1 + 0.15 }' <<<"$starts" >>run/Energy_Caliper_Control_File
+	run -0 --separate-stderr leap report run --format tsv
+	[ "$(cells iteration tag=added <<<"$output" | xargs)" = "1 1 2 2" ]
+	near "$(cells energy_j tag=added command=a iteration=2 <<<"$output")" "2 * 0.1" 0.002
+	[ "$(cells iteration tag=own <<<"$output" | xargs)" = "1 1 2 2 3 3" ]
+	has "$stderr" "Control_File:$(wc -l <run/Energy_Caliper_Control_File): this caliper is not within the rounds"
+	has "$stderr" "(1 left out)"
+}
+
+# bats test_tags=slow
+@test "calipers that find saves count in a study that was extended" {
+	leap bench "${SIM[@]}" -o run --runs 2 'sleep 0.2' 'sleep 0.21'
+	leap bench --resume run --runs 3
+	cells start_s tag=@command <run/regions.tsv | head -n 4 |
+		awk '{ printf "[%.6f] on\n[%.6f] off\n", $1 + 0.05, $1 + 0.15 }' >log
+	leap find run --log log --between 'lit=on,off' --offset 0 --save
+	run -0 --separate-stderr leap report run --format tsv
+	[ "$(cells iteration tag=lit <<<"$output" | xargs)" = "1 1 2 2" ]
+	[[ $stderr != *"left out"* ]]
+	# The round without such calipers is no zero in their mean.
+	near "$(cells mean_s tag=lit <run/summary.tsv | head -n 1)" 0.1 0.001
+}
+
 @test "a command that failed by itself is done, and one whose metric was interrupted is not" {
 	run -3 leap bench "${SIM[@]}" -o run --runs 2 --metric "m=$(stop TERM 2); echo 5" 'exit 3' true
 	run -3 leap bench --resume run
