@@ -2,7 +2,6 @@
 #include "cli/brevity.h"
 #include "cli/cli.h"
 #include "cli/options.h"
-#include "cli/output.h"
 #include "report/analysis.h"
 #include "report/check/check_text.h"
 #include "report/check/junit.h"
@@ -107,11 +106,10 @@ static int check_run(const struct request *request)
 	struct leap_analysis *new = NULL;
 	struct leap_results baselines[LEAP_MOST_BASELINES];
 	struct leap_results run;
-	const struct leap_check_inputs inputs = {
+	struct leap_check_inputs inputs = {
 		.budget = &budget,
 		.run = &run,
 		.baselines = baselines,
-		.baseline_count = request->baseline_count,
 		.allow_simulated = request->allow_simulated,
 	};
 	int ret = leap_budget_load(request->budget_path, &budget, &cli_diag);
@@ -123,9 +121,12 @@ static int check_run(const struct request *request)
 	for (size_t i = 0; i < request->baseline_count && !ret; i++)
 		ret = open_run(request, request->baselines[i], NULL, &old[i],
 			       &baselines[i]);
-	if (!ret)
+	if (!ret) {
+		inputs.baseline_count = leap_check_drop_copies(
+			baselines, request->baseline_count, &cli_diag);
 		ret = leap_check_make(&inputs, &check, &cli_diag);
-	for (size_t i = 0; i < request->baseline_count && !ret; i++)
+	}
+	for (size_t i = 0; i < inputs.baseline_count && !ret; i++)
 		ret = leap_compare_setups(baselines[i], run, &cli_diag);
 	if (ret)
 		check.error = cli_diag.error;
@@ -136,23 +137,6 @@ static int check_run(const struct request *request)
 	leap_analysis_close(new);
 	leap_budget_free(&budget);
 	return status;
-}
-
-/* A run that counted twice would seem to agree with another day's. */
-static void drop_repeats(struct request *request)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < request->baseline_count; i++) {
-		bool repeated = false;
-
-		for (size_t k = 0; k < kept; k++)
-			repeated |= cli_is_same_folder(request->baselines[k],
-						       request->baselines[i]);
-		if (!repeated)
-			request->baselines[kept++] = request->baselines[i];
-	}
-	request->baseline_count = kept;
 }
 
 int cli_check(int argc, char **argv)
@@ -184,6 +168,5 @@ int cli_check(int argc, char **argv)
 	if (!request.budget_path)
 		return cli_usage_error(argv[0], "give --budget FILE");
 	request.folder = argv[optind];
-	drop_repeats(&request);
 	return check_run(&request);
 }

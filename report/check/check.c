@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "report/check/judge.h"
 #include "report/compare/question.h"
+#include "report/pool/likeness.h"
 
 struct checker {
 	const struct leap_check_inputs *in;
@@ -68,6 +69,13 @@ static int vet_baselines(const struct leap_check_inputs *in,
 		ret = vet(in, baseline, diag);
 		if (ret)
 			return ret;
+		if (leap_is_same_measurement(baseline->report, in->run->report))
+			leap_warn(diag,
+				  "%s: is the same measurement as %s, which is "
+				  "being checked, so it hides an increase; "
+				  "give only older runs as --baseline",
+				  baseline->run->folder.text,
+				  in->run->run->folder.text);
 	}
 	for (size_t i = 0; i < in->budget->limits.count; i++)
 		used |= in->budget->limits.at[i].relative;
@@ -304,6 +312,31 @@ static int add_finding(const struct checker *checker,
 	}
 	checker->check->counts[finding.verdict]++;
 	return 0;
+}
+
+size_t leap_check_drop_copies(struct leap_results *baselines, size_t count,
+			      struct leap_diag *diag)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t k = 0;
+
+		while (k < kept &&
+		       !leap_is_same_measurement(baselines[k].report,
+						 baselines[i].report))
+			k++;
+		if (k == kept)
+			baselines[kept++] = baselines[i];
+		else
+			leap_warn(
+				diag,
+				"%s: is the same measurement as %s, and counts "
+				"once; give each baseline once",
+				baselines[i].run->folder.text,
+				baselines[k].run->folder.text);
+	}
+	return kept;
 }
 
 int leap_check_make(const struct leap_check_inputs *inputs,

@@ -68,6 +68,14 @@ struct leap_check {
 };
 
 /*
+ * Removes, with a warning, each baseline that is the same measurement as an
+ * earlier one, since it would seem to agree with another day's. Returns how
+ * many remain.
+ */
+size_t leap_check_drop_copies(struct leap_results *baselines, size_t count,
+			      struct leap_diag *diag);
+
+/*
  * Checks every limit. It returns a negative errno if a run is unfit for
  * checking at all, and otherwise 0: a limit that cannot be checked becomes an
  * unusable finding. The inputs must outlive the check. The caller frees it with

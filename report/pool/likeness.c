@@ -38,21 +38,44 @@ static bool has_rounds(const struct leap_report *report)
 	return false;
 }
 
-/* No two measurements agree to the last bit in their times and their energy. */
-static bool is_same_measurement(const struct leap_report *a,
-				const struct leap_report *b)
+static bool is_same_figure(double a, double b)
 {
-	struct leap_reading of_a = *leap_region_readings(a, a->regions);
-	struct leap_reading of_b = *leap_region_readings(b, b->regions);
-	struct leap_reading whole_a = *leap_report_whole(a);
-	struct leap_reading whole_b = *leap_report_whole(b);
+	return a == b || (isnan(a) && isnan(b));
+}
 
-	return a->regions->start_s == b->regions->start_s &&
-	       a->regions->duration_s == b->regions->duration_s &&
-	       (of_a.energy_j == of_b.energy_j ||
-		of_a.charge_c == of_b.charge_c) &&
-	       (whole_a.energy_j == whole_b.energy_j ||
-		whole_a.charge_c == whole_b.charge_c);
+/* A corrected supply voltage changes the energy, but not the charge. */
+static bool is_same_reading(struct leap_reading a, struct leap_reading b)
+{
+	return a.charge_c == b.charge_c || a.energy_j == b.energy_j ||
+	       (is_same_figure(a.charge_c, b.charge_c) &&
+		is_same_figure(a.energy_j, b.energy_j));
+}
+
+/* No two captures agree to the last bit in their times and their energy. */
+static bool is_same_capture(const struct leap_report *a,
+			    const struct leap_report *b)
+{
+	struct leap_reading first_a = *leap_region_readings(a, a->regions);
+	struct leap_reading whole_a = *leap_report_whole(a);
+
+	return is_same_figure(a->regions->start_s, b->regions->start_s) &&
+	       is_same_figure(a->regions->duration_s, b->regions->duration_s) &&
+	       is_same_reading(first_a, *leap_region_readings(b, b->regions)) &&
+	       is_same_reading(whole_a, *leap_report_whole(b));
+}
+
+bool leap_is_same_measurement(const struct leap_report *a,
+			      const struct leap_report *b)
+{
+	for (size_t i = 0; i < a->session_count || !i; i++)
+		for (size_t k = 0; k < b->session_count || !k; k++)
+			if (is_same_capture(
+				    a->session_count ? a->sessions[i].report :
+						       a,
+				    b->session_count ? b->sessions[k].report :
+						       b))
+				return true;
+	return false;
 }
 
 static bool differ_in(const char *key, const cJSON *a, const cJSON *b)
@@ -127,7 +150,7 @@ static int vet_pair(const struct leap_results *a, const struct leap_results *b,
 {
 	int ret;
 
-	if (is_same_measurement(a->report, b->report))
+	if (leap_is_same_measurement(a->report, b->report))
 		return leap_fail(diag, -EINVAL,
 				 "%s: is the same measurement as %s, and would "
 				 "count twice; give each run once",

@@ -5,6 +5,13 @@
 #include "report/pool/pooling.h"
 
 /*
+ * Returns whether the two have a capture in common, as a run has with its copy,
+ * and a study with one of its sessions.
+ */
+bool leap_is_same_measurement(const struct leap_report *a,
+			      const struct leap_report *b);
+
+/*
  * Refuses parts that are not of one study, or that are the same measurement
  * twice. It warns if their commands, labels, machines or boards differ. Returns
  * 0, or a negative errno with a message.

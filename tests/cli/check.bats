@@ -108,6 +108,28 @@ refuses() {
 	gives 2 '"max_j": 9'
 }
 
+@test "a copy of a baseline counts once, and a baseline that is the run itself is warned of" {
+	repeated run 1.04 1.04 1.04
+	repeated mon 0.98 0.98 0.98
+	repeated tue 1 1 1
+	repeated wed 1.02 1.02 1.02
+	cp -r tue copy
+	gives 3 '"max_s_increase_pct": 12' --baseline={mon,tue,copy,wed,./mon}
+	# The prediction interval is 1 +- 4.30265 * 0.02 * sqrt(1 + 1/3), so 1.04 may be 15 % more.
+	has "$output" "against mon and 2 more"
+	has "$stderr" "copy: is the same measurement as tue, and counts once"
+	has "$stderr" "./mon: is the same measurement as mon, and counts once"
+	gives 0 '"max_s_increase_pct": 16' --baseline={mon,tue,wed}
+	[[ $stderr != *"same measurement"* ]]
+	cp -r run again
+	gives 0 '"max_s_increase_pct": 12' --baseline again
+	has "$stderr" "again: is the same measurement as run, which is being checked"
+	# A first caliper without a duration or an energy does not hide a copy.
+	sed -i '1i x, other, 0.5s, NA' tue/$CONTROL copy/$CONTROL
+	gives 3 '"max_s_increase_pct": 12' --baseline={mon,tue,copy,wed}
+	has "$output" "against mon and 2 more"
+}
+
 @test "an increase needs something to compare with, and two runs of it" {
 	repeated run 1.1 1.11 1.09 1.1
 	repeated old 1 1.01 0.99
