@@ -7,7 +7,9 @@ int cli_trial(const struct leap_rig_options *options, double duration_s,
 	      struct leap_analysis **analysis)
 {
 	const struct leap_analysis_options wanted = {
-		.capture_name = "the trial capture", .sync_afresh = true
+		.capture_name = "the trial capture",
+		.sync_afresh = true,
+		.any_polarity = true,
 	};
 	struct leap_run run = { .made_folder = true };
 	int ret = leap_make_scratch_folder(&run.folder, &cli_diag);

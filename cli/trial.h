@@ -7,8 +7,9 @@
 
 /*
  * Samples for `duration_s`, and opens the result at LEAP_DEPTH_CAPTURE. Nothing
- * stays on the disk. Returns 0 or a negative errno, with the message in
- * cli_diag. On success the caller calls leap_analysis_close().
+ * stays on the disk, and the caller judges the rails' polarity. Returns 0 or a
+ * negative errno, with the message in cli_diag. On success the caller calls
+ * leap_analysis_close().
  */
 int cli_trial(const struct leap_rig_options *options, double duration_s,
 	      struct leap_analysis **analysis);

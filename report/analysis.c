@@ -260,6 +260,7 @@ static int make_report(struct leap_analysis *analysis, struct leap_diag *diag)
 		.control = &analysis->control,
 		.control_path =
 			other_path ? other_path : analysis->own_control.text,
+		.any_polarity = analysis->options.any_polarity,
 	};
 	int ret;
 

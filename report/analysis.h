@@ -50,6 +50,8 @@ struct leap_analysis_options {
 	bool sync_afresh;
 	/* Keeps the fit's residuals in the map. It implies `sync_afresh`. */
 	bool keep_residuals;
+	/* The caller judges polarity, so a negative mean gets no warning. */
+	bool any_polarity;
 	/*
 	 * Set this where only results by tag are wanted. The report of a
 	 * resumed run then pools all its sessions, and so does its run.json.

@@ -1,7 +1,6 @@
 /* leap doctor: checks the machine, and a board by a trial capture. */
 #include <math.h>
 #include <stdarg.h>
-#include <string.h>
 
 #include "acquire/bug_report/bug_report.h"
 #include "acquire/health.h"
@@ -10,7 +9,6 @@
 #include "cli/bug_report.h"
 #include "cli/cli.h"
 #include "cli/trial.h"
-#include "report/energy/rail_notes.h"
 
 #define TRIAL_S 2
 /* A replay may discard more samples at the start, and must not run out. */
@@ -61,11 +59,9 @@ static void print_finding(enum leap_health verdict, const char *topic,
 	leap_bug_report_add_finding(start.text, text);
 }
 
-/* check_rails() judges polarity itself, and allows for a target that is off. */
 static void print_advice(void *topic, const char *message)
 {
-	if (!strstr(message, LEAP_NEGATIVE_REMEDY))
-		print_finding(LEAP_ADVICE, topic, "%s", message);
+	print_finding(LEAP_ADVICE, topic, "%s", message);
 }
 
 static bool is_unpowered(const struct leap_reading *got)

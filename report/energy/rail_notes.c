@@ -182,7 +182,7 @@ static void warn_of_suspect(const struct leap_report *report, size_t rail,
 				  .text);
 }
 
-void leap_warn_of_rails(const struct leap_report *report,
+void leap_warn_of_rails(const struct leap_report *report, bool any_polarity,
 			struct leap_diag *diag)
 {
 	const struct leap_header *header = report->axis->header;
@@ -208,10 +208,14 @@ void leap_warn_of_rails(const struct leap_report *report,
 		if (*note.text)
 			leap_warn(diag, "%s", note.text);
 		warn_of_suspect(report, i, diag);
-		if (whole.mean_w < 0 || (amps && whole.mean_a < 0))
-			leap_warn(diag, "rail %s: its mean %s is negative; %s",
-				  rail->name, amps ? "current" : "power",
-				  LEAP_NEGATIVE_REMEDY);
+		if (!any_polarity &&
+		    (whole.mean_w < 0 || (amps && whole.mean_a < 0)))
+			leap_warn(diag,
+				  "rail %s: its mean %s is negative; if its "
+				  "polarity "
+				  "is reversed, give it a negative gain in the "
+				  "board file",
+				  rail->name, amps ? "current" : "power");
 		if (whole.flags & LEAP_FLAG_CLIPPED)
 			leap_warn(diag,
 				  "rail %s: clipped samples make its %s "

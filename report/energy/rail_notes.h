@@ -4,11 +4,6 @@
 
 #include "report/energy/report.h"
 
-/* This ends the warning of a rail whose mean is negative. */
-#define LEAP_NEGATIVE_REMEDY                                                 \
-	"if its polarity is reversed, give it a negative gain in the board " \
-	"file"
-
 /* A sentence, held by value. */
 struct leap_rail_note {
 	char text[768];
@@ -31,8 +26,11 @@ struct leap_rail_title {
 struct leap_rail_title leap_rail_title(const struct leap_report *report,
 				       size_t rail);
 
-/* Warns of each caveat, assumption and suspect sensor, once all is measured. */
-void leap_warn_of_rails(const struct leap_report *report,
+/*
+ * Warns of each caveat, assumption and suspect sensor, once all is measured. It
+ * warns of a negative mean too, unless `any_polarity`.
+ */
+void leap_warn_of_rails(const struct leap_report *report, bool any_polarity,
 			struct leap_diag *diag);
 
 #endif

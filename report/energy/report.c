@@ -246,7 +246,7 @@ static int make(struct leap_maker *maker)
 		return ret;
 	leap_idle_measure(report, maker->diag);
 	warn_of_outsiders(maker);
-	leap_warn_of_rails(report, maker->diag);
+	leap_warn_of_rails(report, in->any_polarity, maker->diag);
 	return 0;
 }
 

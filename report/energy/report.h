@@ -25,6 +25,7 @@ struct leap_report_inputs {
 	 */
 	struct leap_control *control;
 	const char *control_path; /* for messages */
+	bool any_polarity; /* a negative mean gets no warning */
 };
 
 /*

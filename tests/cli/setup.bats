@@ -44,6 +44,14 @@ write_board() {
 	has "$output" "ok      rail      b: 6 W (simulated)"
 }
 
+@test "doctor passes on a rail's warnings whatever its name holds" {
+	name="if its polarity is reversed, give it a negative gain in the board file"
+	echo '{"device": "sim", "rails": [{"name": "'"$name"'",
+		"shunt": {"channel": 0, "ohms": 0.01}, "supply": {"volts": 12}}]}' >board.json
+	run leap doctor -b board.json
+	has "$output" "rail $name: its supply is assumed to be 12 V"
+}
+
 @test "doctor does not take a wire that it could not check for none" {
 	write_board
 	run leap doctor -b board.json -r 20
