@@ -156,19 +156,15 @@ static void read_stat(struct leap_context *context, struct times *times)
 	}
 }
 
-/* Returns the guardian's cutime and cstime, fields 16 and 17 of its `stat`. */
 static double read_reaped_s(struct leap_context *context)
 {
-	char *at =
-		strrchr(read_afresh(context, context->guardian_fd, 1024), ')');
-	double ticks;
+	const char *text = read_afresh(context, context->guardian_fd,
+				       LEAP_PROC_STAT_BYTES);
+	struct leap_proc_stat stat;
 
-	for (int field = 2; at && field < 16; field++)
-		at = strchr(at + 1, ' ');
-	if (!at)
-		return NAN;
-	ticks = (double)strtoull(at, &at, 10);
-	return (ticks + (double)strtoull(at, NULL, 10)) * context->tick_s;
+	return leap_proc_stat_parse(text, &stat) ?
+		       (double)stat.reaped_ns / 1e9 :
+		       NAN;
 }
 
 static void read_times(struct leap_context *context, struct times *times)

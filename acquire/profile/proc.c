@@ -1,7 +1,6 @@
 #include "acquire/profile/proc.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -9,79 +8,6 @@
 #include "base/file.h"
 #include "base/host.h"
 #include "base/number.h"
-
-/* The fields of `stat`, as proc(5) numbers them. */
-enum {
-	STAT_PARENT = 4,
-	STAT_FLAGS = 9,
-	STAT_USER = 14,
-	STAT_SYSTEM,
-	STAT_CHILDREN_USER,
-	STAT_CHILDREN_SYSTEM,
-	STAT_THREADS = 20,
-	STAT_STACK_START = 28,
-	STAT_FIELDS
-};
-
-/* The kernel's PF_EXITING, which no header exports. */
-#define FLAG_EXITING 4
-
-static int64_t ticks_to_ns(uint64_t ticks)
-{
-	return (int64_t)ticks * (LEAP_NS_PER_S / sysconf(_SC_CLK_TCK));
-}
-
-static void parse_numbers(char *text, uint64_t *numbers, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		numbers[i] = strtoull(text, &text, 10);
-}
-
-bool leap_proc_read(uint32_t pid, uint32_t tid, const char *file, char *text,
-		    size_t size)
-{
-	char path[64];
-	ssize_t bytes;
-	int fd;
-
-	snprintf(path, sizeof(path), "/proc/%u/task/%u/%s", pid, tid, file);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	bytes = read(fd, text, size - 1);
-	close(fd);
-	text[bytes > 0 ? bytes : 0] = '\0';
-	return bytes > 0;
-}
-
-bool leap_proc_stat(uint32_t pid, uint32_t tid, struct leap_proc_stat *stat)
-{
-	uint64_t field[STAT_FIELDS];
-	char *name, *name_end;
-	char text[1024];
-
-	if (!leap_proc_read(pid, tid, "stat", text, sizeof(text)))
-		return false;
-	/* "TID (NAME) S PARENT ...", where NAME may hold anything. */
-	name = strchr(text, '(');
-	name_end = strrchr(text, ')');
-	if (!name || !name_end || strlen(name_end) < strlen(") S "))
-		return false;
-	parse_numbers(name_end + strlen(") S "), field + STAT_PARENT,
-		      STAT_FIELDS - STAT_PARENT);
-	*stat = (struct leap_proc_stat){
-		.exiting = field[STAT_FLAGS] & FLAG_EXITING,
-		.parent_pid = (uint32_t)field[STAT_PARENT],
-		.thread_count = (uint32_t)field[STAT_THREADS],
-		.used_ns = ticks_to_ns(field[STAT_USER] + field[STAT_SYSTEM]),
-		.reaped_ns = ticks_to_ns(field[STAT_CHILDREN_USER] +
-					 field[STAT_CHILDREN_SYSTEM]),
-		.stack_start = field[STAT_STACK_START],
-	};
-	*name_end = '\0';
-	snprintf(stat->name, sizeof(stat->name), "%s", name + 1);
-	return true;
-}
 
 bool leap_proc_has_ended(uint32_t pid)
 {
@@ -127,8 +53,9 @@ int64_t leap_proc_busy_ns(int64_t now_ns, bool with_stolen)
 	if (!ticks[LEAP_CPU_IDLE])
 		return 0;
 	return now_ns * sysconf(_SC_NPROCESSORS_ONLN) -
-	       ticks_to_ns(ticks[LEAP_CPU_IDLE] + ticks[LEAP_CPU_IO_WAIT] +
-			   (with_stolen ? 0 : ticks[LEAP_CPU_STOLEN]));
+	       leap_kernel_ticks_ns(ticks[LEAP_CPU_IDLE] +
+				    ticks[LEAP_CPU_IO_WAIT] +
+				    (with_stolen ? 0 : ticks[LEAP_CPU_STOLEN]));
 }
 
 int64_t leap_proc_clock_offset_ns(void)

@@ -6,9 +6,7 @@
 #include <stdint.h>
 
 #include "base/array.h"
-
-/* The kernel's own threads have longer names than the 16 bytes of others. */
-#define LEAP_TASK_NAME_BYTES 64
+#include "base/host.h"
 
 /* The numbers of processes or threads. The owner frees `at`. */
 struct leap_ids {
@@ -16,27 +14,6 @@ struct leap_ids {
 	size_t count;
 	size_t capacity;
 };
-
-/* The fields of a thread's `stat` file that a profile needs. */
-struct leap_proc_stat {
-	char name[LEAP_TASK_NAME_BYTES];
-	bool exiting; /* it has begun to exit, or is a zombie */
-	uint32_t parent_pid;
-	uint32_t thread_count; /* of its process */
-	int64_t used_ns; /* its CPU time, in whole ticks */
-	int64_t reaped_ns; /* that of the children its process has waited for */
-	uint64_t stack_start; /* it changes at an exec; 0 if it is hidden */
-};
-
-/*
- * Reads the start of a thread's file into `text`, with a NUL after it. Returns
- * false if there is no such thread, or the file is empty.
- */
-bool leap_proc_read(uint32_t pid, uint32_t tid, const char *file, char *text,
-		    size_t size);
-
-/* Fills in `stat`. Returns false if there is no such thread. */
-bool leap_proc_stat(uint32_t pid, uint32_t tid, struct leap_proc_stat *stat);
 
 /* Returns whether a process is gone, or only waits to be reaped. */
 bool leap_proc_has_ended(uint32_t pid);

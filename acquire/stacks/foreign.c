@@ -1,11 +1,9 @@
 #include "acquire/stacks/foreign.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/host.h"
 
 /* Times further from the present than this count as this far. */
@@ -44,21 +42,6 @@ int64_t leap_foreign_written_ns(const struct stat *status)
 		written_s = now_s - FURTHEST_S;
 	return written_s * LEAP_NS_PER_S + status->st_mtim.tv_nsec - now_ns +
 	       leap_clock_ns(CLOCK_MONOTONIC);
-}
-
-struct leap_phrase leap_foreign_stat(uint32_t pid, uint32_t tid, int field)
-{
-	char line[1024];
-	const char *at;
-
-	leap_file_read_line(leap_phrase("/proc/%u/task/%u/stat", pid, tid).text,
-			    line, sizeof(line));
-	/* The thread's name comes before, and can have any character in it. */
-	at = strrchr(line, ')');
-	for (int i = 0; at && i <= field; i++)
-		at = strchr(at + 1, ' ');
-	at = at ? at + 1 : "";
-	return leap_phrase("%.*s", (int)strcspn(at, " "), at);
 }
 
 static struct iovec remote(uint64_t address, size_t bytes)

@@ -21,12 +21,6 @@ int leap_foreign_open(const char *path, int flags, struct stat *status);
 /* Returns when the file was last written, on CLOCK_MONOTONIC. */
 int64_t leap_foreign_written_ns(const struct stat *status);
 
-/*
- * Returns a field of a thread's stat in /proc, counted from 0 for its state; or
- * "" if the thread has gone.
- */
-struct leap_phrase leap_foreign_stat(uint32_t pid, uint32_t tid, int field);
-
 /* Copies from the process's memory. Returns 0 or a negative errno. */
 int leap_foreign_read(uint32_t pid, uint64_t address, void *to, size_t bytes);
 

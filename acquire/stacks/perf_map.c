@@ -22,7 +22,6 @@
 #define LONGEST_LINE_BYTES 16384
 /* Files and processes are timed by the kernel's tick, of up to 10 ms. */
 #define TICKS_NS 20000000
-#define START_FIELD 19
 #define TAIL_BYTES 256
 
 /* An address that no line had when a sample fell on it. */
@@ -65,13 +64,13 @@ static uint32_t last_number(const char *status, const char *key,
 static int64_t start_of(uint32_t pid, int64_t earliest_ns)
 {
 	int64_t now_ns = leap_clock_ns(CLOCK_MONOTONIC);
-	struct leap_phrase ticks = leap_foreign_stat(pid, pid, START_FIELD);
-	int64_t tick_ns = LEAP_NS_PER_S / sysconf(_SC_CLK_TCK);
-	int64_t start_ns = strtoll(ticks.text, NULL, 10) * tick_ns + now_ns -
-			   leap_clock_ns(CLOCK_BOOTTIME);
+	int64_t booted_ns = now_ns - leap_clock_ns(CLOCK_BOOTTIME);
+	struct leap_proc_stat stat;
+	int64_t start_ns;
 
-	if (!*ticks.text)
+	if (!leap_proc_stat(pid, pid, &stat))
 		return earliest_ns ?: now_ns;
+	start_ns = booted_ns + stat.start_ns;
 	return start_ns > earliest_ns ? start_ns : earliest_ns;
 }
 

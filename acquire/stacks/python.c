@@ -4,6 +4,7 @@
 
 #include "acquire/stacks/foreign.h"
 #include "acquire/stacks/names.h"
+#include "base/host.h"
 
 #define OLDEST_GLIMPSE_NS 2000000
 #define ATTEMPTS 3
@@ -111,8 +112,11 @@ static int read_functions(struct leap_pythons *pythons,
  */
 static bool has_stopped(const struct leap_stack_sample *sample)
 {
+	struct leap_proc_stat stat;
+
 	return !sample->in_kernel &&
-	       *leap_foreign_stat(sample->pid, sample->tid, 0).text != 'R';
+	       !(leap_proc_stat(sample->pid, sample->tid, &stat) &&
+		 stat.running);
 }
 
 static bool has_room(struct leap_pythons *pythons)

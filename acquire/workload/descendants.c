@@ -1,5 +1,6 @@
 #include "acquire/workload/descendants.h"
 
+#include <glob.h>
 #include <libgen.h>
 #include <poll.h>
 #include <signal.h>
@@ -8,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/file.h"
+#include "base/host.h"
 
 #define STEP_MS 5
 #define KILL_FOR_MS 2000
@@ -17,18 +18,6 @@ struct process {
 	pid_t pid;
 	pid_t parent;
 };
-
-/* Returns the parent of the process with this folder in /proc, or 0. */
-static pid_t parent_of(const char *folder)
-{
-	struct leap_phrase stat = leap_file_line(folder, "stat");
-	/* "PID (NAME) S PARENT ...", where NAME may hold anything. */
-	const char *name_end = strrchr(stat.text, ')');
-
-	if (!name_end || strlen(name_end) < 4)
-		return 0;
-	return (pid_t)strtol(name_end + 4, NULL, 10);
-}
 
 /*
  * Signals the descendants breadth first. If a child were signalled before its
@@ -60,12 +49,15 @@ void leap_descendants_signal(int number)
 
 	glob("/proc/[1-9]*", GLOB_NOSORT, NULL, &folders);
 	for (size_t i = 0; i < folders.gl_pathc; i++) {
-		char *folder = folders.gl_pathv[i];
-		struct process process = {
-			.pid = (pid_t)strtol(basename(folder), NULL, 10),
-			.parent = parent_of(folder),
-		};
+		uint32_t pid = (uint32_t)strtoul(basename(folders.gl_pathv[i]),
+						 NULL, 10);
+		struct leap_proc_stat stat;
+		struct process process;
 
+		if (!leap_proc_stat(pid, pid, &stat))
+			continue;
+		process =
+			(struct process){ (pid_t)pid, (pid_t)stat.parent_pid };
 		if (LEAP_PUSH(all, process))
 			break;
 	}

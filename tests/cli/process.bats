@@ -86,6 +86,13 @@ in_terminal() {
 	gone "$(cat pid)"
 }
 
+@test "a child is ended whatever its name holds" {
+	ln -s "$(command -v sleep)" $'a) R 1\nb'
+	run -0 leap acquire -d sim -o run -- sh -c 'setsid ./a* 20 >/dev/null 2>&1 3>&- & echo $! >pid
+		until grep -q ^b /proc/$!/comm; do sleep 0.01; done'
+	gone "$(cat pid)"
+}
+
 @test "fault 17: after SIGKILL the run is readable, and the workload is gone" {
 	leap acquire -d sim,watts=2 -o run -- sh -c '
 		echo "$LEAP_CONTROL" >inbox
