@@ -28,13 +28,6 @@ static int vet_rails(const struct leap_report *report, struct leap_diag *diag)
 	return 0;
 }
 
-/* A session that only closes a study has nothing but its @capture. */
-static bool is_empty_session(const struct leap_report *report,
-			     const struct leap_report *own)
-{
-	return own != report && own->region_count == 1;
-}
-
 /* Each session of a study has a baseline of its own. */
 static int vet_baselines(const struct leap_question *asked,
 			 const struct leap_report *report,
@@ -45,7 +38,7 @@ static int vet_baselines(const struct leap_question *asked,
 			report->session_count ? report->sessions[i].report :
 						report;
 
-		if (is_empty_session(report, own))
+		if (leap_report_only_closes_study(own))
 			continue;
 		for (size_t rail = 0; rail < report->rail_count; rail++)
 			if (leap_question_wants(asked, report, rail) &&

@@ -522,3 +522,8 @@ const struct leap_reading *leap_report_whole(const struct leap_report *report)
 	return leap_region_readings(report,
 				    &report->regions[report->region_count - 1]);
 }
+
+bool leap_report_only_closes_study(const struct leap_report *report)
+{
+	return report->study.commands.count && report->region_count == 1;
+}

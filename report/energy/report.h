@@ -238,4 +238,10 @@ leap_region_readings(const struct leap_report *report,
 /* Returns the readings of @capture, as leap_region_readings() does. */
 const struct leap_reading *leap_report_whole(const struct leap_report *report);
 
+/*
+ * Returns whether this is the report of a session that only closes a study, and
+ * so has nothing but its @capture.
+ */
+bool leap_report_only_closes_study(const struct leap_report *report);
+
 #endif

@@ -361,7 +361,7 @@ static void compose(struct methods *m)
 
 /*
  * Fills `kept`, and returns its count, which is at least 1. A session that only
- * closes a study has nothing but its @capture, and is no part of the methods.
+ * closes a study is no part of the methods.
  */
 static size_t keep_sessions(const struct leap_results *results,
 			    struct leap_session *kept)
@@ -371,12 +371,9 @@ static size_t keep_sessions(const struct leap_results *results,
 
 	kept[0] = (struct leap_session){ .report = report,
 					 .info = results->info };
-	for (size_t i = 0; i < report->session_count; i++) {
-		const struct leap_report *own = report->sessions[i].report;
-
-		if (own->region_count > 1 || !own->study.commands.count)
+	for (size_t i = 0; i < report->session_count; i++)
+		if (!leap_report_only_closes_study(report->sessions[i].report))
 			kept[count++] = report->sessions[i];
-	}
 	return count ? count : 1;
 }
 

@@ -83,6 +83,17 @@ edit_info() {
 		"$(awk -F '\t' '$1 == "x" && $2 == 1 { print $4 - 9 * $3 }' b.tsv)" 1e-4
 }
 
+@test "a run without calipers is a session to compare and to the methods alike, since it closes no study" {
+	for run in 2 9; do
+		printf 'time (s),P (W)\n0,1\n1,%s\n9,1\n' $run >table.csv
+		leap import table.csv --kind hold -o $run
+	done
+	printf ', %s\n' '@idle, 0.1s, 0.9s' 'a, 2s, 3s' 'b, 4s, 5s' >2/Energy_Caliper_Control_File
+	has "$(leap report 2 9 --pool --methods)" "2 sessions"
+	run -2 leap compare 2 9 --pool --tags a,b --of net
+	has "$output" "9: has no idle baseline"
+}
+
 @test "a round that lacks a command is in no pair" {
 	study a 1
 	study b 2 --commands "[$X, $Z]"
