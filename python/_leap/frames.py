@@ -81,7 +81,7 @@ class Table(pd.DataFrame):
 
 
 def _column(name: str, values: Sequence[Any]) -> pd.Series:
-    if _TEXT.fullmatch(name) or any(isinstance(value, str) for value in values):
+    if _TEXT.fullmatch(name) or str in set(map(type, values)):
         # pandas chooses its own type for text, but needs some text to do so.
         return pd.Series(values, dtype=None if any(values) else object)
     return pd.Series(values, dtype=_WHOLE.get(name, "float64"))

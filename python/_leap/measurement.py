@@ -113,7 +113,7 @@ class Measurement:
             )
         if set(self.flags) - ({"failed"} if raised else set()):
             doubts.append(
-                f'the figures of "{self._caliper.tag}" are flagged '
+                f'{self.folder.name}: the figures of "{self._caliper.tag}" are flagged '
                 f"{','.join(self.flags)}; see the flags in docs/accuracy.md"
             )
         return doubts

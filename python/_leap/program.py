@@ -8,12 +8,15 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import IO, Any, Union
 
 AnyPath = Union[str, "os.PathLike[str]"]
-Columns = dict[str, Sequence[Any]]
+Columns = dict[str, list[Any]]
+
+_BATCH_BYTES = 1 << 18
 
 # The flags that keep a caliper out of the summary.
 LEFT_OUT_FLAGS = frozenset({"failed", "warmup", "outside", "unclosed"})
@@ -92,13 +95,17 @@ def report(arguments: list[str], warned: list[str]) -> Columns:
 
     It is read as JSON, since TSV does not tell the text NA from a missing value.
     """
-    names: list[str] = []
-
-    def values_of(cells: list[tuple[str, Any]]) -> list[Any]:
-        if not names:
-            names.extend(name for name, _ in cells)
-        return [value for _, value in cells]
-
-    text = call(["report", "--format=json", *arguments], warned)
-    rows = json.loads(text.decode(errors="replace"), object_pairs_hook=values_of)
-    return dict(zip(names, zip(*rows)))
+    columns: Columns = {}
+    with tempfile.TemporaryFile() as table:
+        call(["report", "--format=json", *arguments], warned, table)
+        table.seek(0)
+        table.readline()  # the array's "[", after which each row has a line
+        # In batches, since a whole table's rows would take far more memory.
+        while lines := table.readlines(_BATCH_BYTES):
+            text = b"".join(lines).decode(errors="replace").rstrip(",]\n")
+            rows = json.loads(f"[{text}]")
+            for name, cells in zip(rows and rows[0], zip(*map(dict.values, rows))):
+                if isinstance(cells[0], str):
+                    cells = tuple(cell and sys.intern(cell) for cell in cells)
+                columns.setdefault(name, []).extend(cells)
+    return columns

@@ -133,6 +133,13 @@ def test_a_failure_takes_its_iterations_sum_with_it(steady):
     assert sums.mean() == pytest.approx(mean_j)
 
 
+def test_a_long_table_is_whole(steady):
+    lines = [f"x, t{i % 7}, {i / 500}s, {(i + 1) / 500}s" for i in range(2000)]
+    rows = leap.load(steady(lines)).regions[:-1]
+    assert list(rows["tag"]) == [f"t{i % 7}" for i in range(2000)]
+    assert rows["energy_j"].sum() == pytest.approx(8)
+
+
 def test_text_stays_text(steady):
     tags = ["NA", "1.10", "007", "=x", "'=x", 'a"b', "a\tb", "a,b", "-r", "nan", "é"]
     quoted = ['"' + tag.replace('"', '""') + '"' for tag in tags]
