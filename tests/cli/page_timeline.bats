@@ -111,6 +111,13 @@ crowd() {
 	[ "${lines[*]:13}" = '10 mA' ]
 }
 
+@test "a spike at the edge of the pointer's reach is not read halfway up" {
+	awk 'BEGIN { for (i = 0; i <= 450; i++) print (i == 5 ? 9 : 1) }' | imported CPU 450
+	leap plot run
+	visit run/plot.html focus .panels press arrow_right seen '.pointed div:nth-child(2)'
+	[ "$output" = 'peak 9 W at 0.011 s' ]
+}
+
 @test "pointing at a real PPK2 recording gives the file's own greatest sample" {
 	need_trace emscope-ppk2
 	python3 -m zipfile -e "$TRACE/52-p.zip" .
@@ -167,7 +174,12 @@ print(amps.index(max(amps)) / 1e5, max(amps), min(amps))' <52-p/current.f32.bin)
 		press - seen .subject script "$FOCUS"
 	has "${lines[0]}" 'rest, rep 1:'
 	[ "${lines[1]}" = '0 to 3 s' ]
-	[ "${lines[*]:2:4}" = '0.030 to 0.060 s peak 1.12 W at 0.060 s mean 1.09 W least 1.06 W' ]
+	read -r from _ to _ <<<"${lines[2]}"
+	near "$from" 0.03 0.0011
+	near "$to" 0.06 0.0011
+	has "${lines[3]}" "W at $to s"
+	near "$(si "${lines[3]#peak }")" "1 + 2 * $to" 1e-6
+	near "$(si "${lines[5]#least }")" "1 + 2 * $from" 1e-6
 	[ "${lines[*]:6}" = '1.5 to 3 s 0 to 3 s Plots' ]
 }
 

@@ -199,8 +199,8 @@ export class Cells {
       const clipped = (this.bits[i] & CLIPPED) !== 0;
       return { sample: { value: this.values[i], clipped, ...this.timeOf(i) } };
     }
-    const beginS = this.kind(first) === BIN ? Math.min(this.timeS[first], fromS) : fromS;
-    const endS = this.kind(last) === BIN ? this.timeS[last + 1] : toS;
+    const beginS = this.kind(first) < GAP ? Math.min(this.timeS[first], fromS) : fromS;
+    const endS = this.kind(last) < GAP ? this.timeS[last + 1] : toS;
     const rangeS = toS > this.timeS[0] ? [beginS, endS] : [fromS, toS];
     return { rangeS, found: this.measure(rangeS[0], rangeS[1]) };
   }

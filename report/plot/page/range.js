@@ -139,7 +139,7 @@ export class RangeFields {
     document.addEventListener("mouseup", () => {
       pressing = false;
     });
-    element.addEventListener("change", () => pressing || this.settle());
+    element.addEventListener("focusout", () => pressing || this.settle());
     document.addEventListener(
       "click",
       (event) => event.composedPath().includes(element) || this.settle(),
