@@ -15,6 +15,7 @@
 #include "report/tags/advice.h"
 
 #define MOST_WARNINGS 50
+#define WARNING_BYTES 2048
 #define OPENER_WAIT_MS 2000
 
 static bool starts_with_folder(const char *message, const char *folder)
@@ -34,30 +35,63 @@ static bool is_known(const cJSON *warnings, const char *text)
 	return false;
 }
 
+/* Prints a warning with its run's name, unless it was printed already. */
+static bool say_once(const struct cli_plot *plot, const char *message,
+		     char text[static WARNING_BYTES])
+{
+	const char *run = plot->options.name;
+	bool unnamed = run && !starts_with_folder(message, run);
+
+	snprintf(text, WARNING_BYTES, "%s%s%s", unnamed ? run : "",
+		 unnamed ? ": " : "", message);
+	if (is_known(plot->warnings, text))
+		return false;
+	cli_say("warning: %s", text);
+	return true;
+}
+
 /* Warnings go into the plot too, since its reader has not seen the terminal. */
 static void keep_warning(void *context, const char *message)
 {
-	const struct cli_plot *plot = context;
-	const char *run = plot->options.name;
-	int count = cJSON_GetArraySize(plot->warnings);
-	bool unnamed = run && !starts_with_folder(message, run);
+	struct cli_plot *plot = context;
 	int runs = cJSON_GetArraySize(plot->runs_warnings);
-	char text[2048];
+	char text[WARNING_BYTES];
 
-	snprintf(text, sizeof(text), "%s%s%s", unnamed ? run : "",
-		 unnamed ? ": " : "", message);
-	if (is_known(plot->warnings, text))
+	if (!say_once(plot, message, text))
 		return;
-	cli_say("warning: %s", text);
 	if (plot->svg)
 		leap_json_add_text(
 			cJSON_GetArrayItem(plot->runs_warnings, runs - 1), NULL,
 			message);
-	else if (count < MOST_WARNINGS)
+	else if (cJSON_GetArraySize(plot->warnings) < MOST_WARNINGS)
 		leap_json_add_text(plot->warnings, NULL, text);
-	else if (count == MOST_WARNINGS)
-		leap_json_add_text(plot->warnings, NULL,
-				   "there are more, which leap plot printed");
+	else
+		plot->warnings_left_out++;
+}
+
+static void print_advice(void *context, const char *message)
+{
+	char text[WARNING_BYTES];
+
+	say_once(context, message, text);
+}
+
+static void keep_advice(void *context, const char *message)
+{
+	leap_json_add_text(context, NULL, message);
+}
+
+/* The page has each kind of doubt once, as its table marks the tags. */
+static void advise(struct cli_plot *plot, const struct leap_page_run *run)
+{
+	struct leap_diag printed = { .on_warning = print_advice,
+				     .context = plot };
+	struct leap_diag kept = { .on_warning = keep_advice,
+				  .context = plot->advice };
+	size_t rail = run->scene->usual_rail;
+
+	leap_advise(run->report, run->summary, rail, &printed);
+	leap_advise_by_kind(run->summary, rail, plot->options.name, &kept);
 }
 
 static bool is_compared(const struct cli_plot *plot)
@@ -165,8 +199,7 @@ static int analyse(struct cli_plot *plot, size_t at)
 					  &plot->chart.request, &cli_diag);
 	if (ret)
 		return ret;
-	leap_advise(plot->runs[at].report, plot->runs[at].summary,
-		    scene->usual_rail, &cli_diag);
+	advise(plot, &plot->runs[at]);
 	return add_profiles(plot, at);
 }
 
@@ -201,10 +234,12 @@ static void compare(struct cli_plot *plot, struct leap_analysis *other)
 static int write_plot(void *context, FILE *out)
 {
 	const struct cli_plot *plot = context;
-	const struct leap_page page = { plot->runs, plot->run_count,
-					plot->comparisons,
-					plot->comparison_count,
-					plot->warnings };
+	const struct leap_page page = {
+		plot->runs,	   plot->run_count,
+		plot->comparisons, plot->comparison_count,
+		plot->warnings,	   plot->warnings_left_out,
+		plot->advice
+	};
 	int ret;
 
 	if (cli_chart_is_wanted(&plot->chart))
@@ -301,12 +336,14 @@ int cli_plot_draw(struct cli_plot *plot)
 	int ret = 0;
 
 	plot->warnings = cJSON_CreateArray();
+	plot->advice = cJSON_CreateArray();
 	plot->runs_warnings = cJSON_CreateArray();
 	cli_diag.on_warning = keep_warning;
 	cli_diag.context = plot;
 	for (size_t i = 0; i < plot->run_count && !ret; i++)
-		ret = plot->warnings && leap_json_add(plot->runs_warnings, NULL,
-						      cJSON_CreateArray()) ?
+		ret = plot->warnings && plot->advice &&
+				      leap_json_add(plot->runs_warnings, NULL,
+						    cJSON_CreateArray()) ?
 			      analyse(plot, i) :
 			      leap_fail_memory(&cli_diag);
 	/* The warnings of a comparison are about no single run. */
@@ -331,6 +368,7 @@ void cli_plot_free(struct cli_plot *plot)
 		leap_analysis_close(plot->analyses[i]);
 	}
 	cJSON_Delete(plot->warnings);
+	cJSON_Delete(plot->advice);
 	cJSON_Delete(plot->runs_warnings);
 	free((void *)plot->opened.at);
 	free((void *)plot->selection.rails.at);

@@ -124,8 +124,8 @@ static bool add_powerless(cJSON *run, const struct leap_report *report)
 /* Returns the text of only those keys that the page shows, or NULL. */
 static char *print_shown(const cJSON *info)
 {
-	static const char *const keys[] = { "command", "started", "machine",
-					    "instrument" };
+	static const char *const keys[] = { "command", "started", "import",
+					    "machine", "instrument" };
 	cJSON *shown = cJSON_CreateObject();
 	char *text;
 
@@ -213,6 +213,10 @@ static char *make_data(const struct leap_page *page)
 	ok &= leap_json_add_text(data, "version", LEAP_VERSION);
 	ok &= leap_json_add(data, "warnings",
 			    cJSON_Duplicate(page->warnings, true));
+	ok &= leap_page_add_number(data, "warningsLeftOut",
+				   (double)page->warnings_left_out);
+	ok &= leap_json_add(data, "advice",
+			    cJSON_Duplicate(page->advice, true));
 	for (size_t i = 0; i < page->run_count; i++)
 		ok &= add_run(runs, &page->runs[i],
 			      1 / (double)page->run_count);

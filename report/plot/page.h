@@ -27,6 +27,8 @@ struct leap_page {
 	const struct leap_comparison *comparisons;
 	size_t comparison_count;
 	const cJSON *warnings; /* an array of strings */
+	size_t warnings_left_out;
+	const cJSON *advice; /* the lines of leap_advise_by_kind() */
 };
 
 /*

@@ -1,10 +1,14 @@
 /* The summary, the tree of tags and the comparisons, as the page's data. */
+#include <gsl/gsl_sort.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "report/compare/compare_print.h"
 #include "report/plot/claims.h"
 #include "report/plot/page_parts.h"
+#include "report/stats/rounding.h"
+#include "report/tags/doubts.h"
 #include "report/tags/tree.h"
 
 /* These limits are for a whole page, and for all rails together. */
@@ -13,21 +17,19 @@
 #define MOST_FRAMES 4000
 #define MOST_CONTRASTS 600
 #define FEWEST_TAGS 4 /* of a run, however many runs and rails there are */
+/* Fewer values give their median no 95 % interval. */
+#define FEWEST_RANKED 6
 
 /*
  * If there are over `most` values, it adds the extremes of each group of them.
  */
-static bool add_values(cJSON *json, const struct leap_summary_row *row,
-		       size_t most)
+static bool add_points(cJSON *json, const struct leap_summary_row *row,
+		       const double *energies_j, size_t most)
 {
-	double *energies_j = calloc(row->n + 1, sizeof(*energies_j));
 	size_t step = row->n <= most ? 1 : 2 * row->n / most + 1;
 	cJSON *list = cJSON_AddArrayToObject(json, "values");
 	bool ok = list;
 
-	if (!energies_j)
-		return false;
-	leap_summary_energies(row, energies_j);
 	for (size_t from = 0; from < row->n && !isnan(*energies_j);
 	     from += step) {
 		size_t low = from;
@@ -44,7 +46,97 @@ static bool add_values(cJSON *json, const struct leap_summary_row *row,
 			ok &= leap_page_add_point(list, (double)high + 1,
 						  energies_j[high]);
 	}
+	return ok;
+}
+
+/*
+ * An outlier widens the mean's interval, and would cost the median digits that
+ * it has. So those go by the sign test's interval. This sorts `energies_j`.
+ */
+static bool add_median(cJSON *json, const struct leap_summary_row *row,
+		       double *energies_j)
+{
+	double half_j = row->ci_half_j;
+
+	if (row->n >= FEWEST_RANKED && !isnan(row->median_j)) {
+		double n = (double)row->n;
+		size_t rank = (size_t)round((n - 1.96 * sqrt(n)) / 2);
+
+		gsl_sort(energies_j, 1, row->n);
+		half_j = (energies_j[row->n - rank] - energies_j[rank - 1]) / 2;
+	}
+	return leap_page_add_number(json, "medianJ", row->median_j) &&
+	       leap_page_add_number(json, "medianMarginJ",
+				    half_j + row->mean_err_j);
+}
+
+static bool add_values(cJSON *json, const struct leap_summary_row *row,
+		       size_t most)
+{
+	double *energies_j = calloc(row->n + 1, sizeof(*energies_j));
+	bool ok;
+
+	if (!energies_j)
+		return false;
+	leap_summary_energies(row, energies_j);
+	ok = add_points(json, row, energies_j, most) &&
+	     add_median(json, row, energies_j);
 	free(energies_j);
+	return ok;
+}
+
+static bool add_margin(cJSON *json, const char *key,
+		       const struct leap_summary_row *row, enum leap_of of)
+{
+	struct leap_variable variable = leap_variable_of(of);
+	struct leap_estimate estimate;
+
+	return !leap_estimate(row, &variable, &estimate) &&
+	       leap_page_add_number(json, key, leap_estimate_margin(&estimate));
+}
+
+static bool add_margin_of_current(cJSON *json, const char *key,
+				  const struct leap_summary_row *row,
+				  enum leap_of of)
+{
+	struct leap_estimate estimate;
+
+	return !leap_estimate_of_current(row, of, &estimate) &&
+	       leap_page_add_number(json, key, leap_estimate_margin(&estimate));
+}
+
+/* Adds the fewest and the most calipers that one value sums, if ever several.
+ */
+static bool add_summed(cJSON *json, const struct leap_summary_row *row)
+{
+	struct leap_units walk = row->walk;
+	size_t fewest = SIZE_MAX;
+	size_t most = 0;
+	struct leap_unit unit;
+	cJSON *ends;
+
+	if (row->calipers - row->left_out <= row->n)
+		return true;
+	while (leap_units_next(&walk, row->rail, 1, &unit)) {
+		if (unit.flags & LEAP_FLAGS_LEFT_OUT)
+			continue;
+		fewest = MIN(fewest, unit.calipers);
+		most = MAX(most, unit.calipers);
+	}
+	ends = cJSON_AddArrayToObject(json, "summed");
+	return leap_page_add_number(ends, NULL, (double)fewest) &&
+	       leap_page_add_number(ends, NULL, (double)most);
+}
+
+static bool add_marks(cJSON *json, const struct leap_summary_row *row)
+{
+	unsigned int doubts = leap_row_doubts(row);
+	cJSON *list = cJSON_AddArrayToObject(json, "marks");
+	bool ok = list;
+
+	for (enum leap_doubt doubt = 0; doubt < LEAP_DOUBTS; doubt++)
+		ok &= !leap_doubts_have(doubts, doubt) ||
+		      leap_json_add_text(list, NULL, leap_doubt_names[doubt]);
 	return ok;
 }
 
@@ -55,7 +147,9 @@ static bool add_charge(cJSON *parent, const struct leap_summary_row *row)
 
 	ok &= leap_page_add_number(json, "halfC", row->ci_half_c);
 	ok &= leap_page_add_number(json, "errC", row->mean_err_c);
+	ok &= add_margin_of_current(json, "marginC", row, LEAP_OF_ENERGY);
 	ok &= leap_page_add_number(json, "meanA", row->mean_a);
+	ok &= add_margin_of_current(json, "marginA", row, LEAP_OF_POWER);
 	ok &= leap_page_add_number(json, "peakA", row->peak_a);
 	return leap_page_add_number(json, "meanV", row->mean_v) && ok;
 }
@@ -77,10 +171,15 @@ static bool add_row(cJSON *list, const struct leap_summary_row *row,
 	ok &= leap_page_add_number(json, "sdJ", row->sd_j);
 	ok &= leap_page_add_number(json, "halfJ", row->ci_half_j);
 	ok &= leap_page_add_number(json, "errJ", row->mean_err_j);
+	ok &= add_margin(json, "marginJ", row, LEAP_OF_ENERGY);
 	ok &= leap_page_add_number(json, "netJ", row->net_j);
-	ok &= leap_page_add_number(json, "netHalfJ", row->net_ci_half_j);
+	ok &= add_margin(json, "netMarginJ", row, LEAP_OF_NET);
 	ok &= leap_page_add_number(json, "meanW", row->mean_w);
+	ok &= add_margin(json, "marginW", row, LEAP_OF_POWER);
 	ok &= leap_page_add_number(json, "meanS", row->mean_s);
+	ok &= add_margin(json, "marginS", row, LEAP_OF_TIME);
+	ok &= add_summed(json, row);
+	ok &= add_marks(json, row);
 	if (leap_rail_has(row->walk.report->board, row->rail,
 			  LEAP_RAIL_CURRENT))
 		ok &= add_charge(json, row);
@@ -246,6 +345,20 @@ static bool add_verdict(cJSON *json, const struct leap_comparison *comparison,
 	       ok;
 }
 
+/* The interval keeps whatever digits it needs to stay on its side of 1. */
+static bool add_ratio(cJSON *json, const struct leap_difference *found)
+{
+	struct leap_rounded_range text = leap_round_range(
+		found->ratio, found->ratio_low, found->ratio_high, 1);
+	bool ok = leap_page_add_number(json, "ratio", found->ratio);
+
+	ok &= leap_page_add_number(json, "low", found->ratio_low);
+	ok &= leap_page_add_number(json, "high", found->ratio_high);
+	ok &= leap_json_add_text(json, "ratioText", text.value.text);
+	ok &= leap_json_add_text(json, "lowText", text.low.text);
+	return leap_json_add_text(json, "highText", text.high.text) && ok;
+}
+
 static bool add_contrast(cJSON *list, const struct leap_comparison *comparison,
 			 const struct leap_contrast *row)
 {
@@ -260,13 +373,15 @@ static bool add_contrast(cJSON *list, const struct leap_comparison *comparison,
 	ok &= leap_json_add_text(json, "b", row->b.name);
 	ok &= leap_page_add_number(json, "aJ", row->a.mean_j);
 	ok &= leap_page_add_number(json, "bJ", row->b.mean_j);
-	ok &= leap_page_add_number(json, "ratio", row->difference.ratio);
-	ok &= leap_page_add_number(json, "low", row->difference.ratio_low);
-	ok &= leap_page_add_number(json, "high", row->difference.ratio_high);
+	ok &= add_margin(json, "aMarginJ", row->a.row, LEAP_OF_ENERGY);
+	ok &= add_margin(json, "bMarginJ", row->b.row, LEAP_OF_ENERGY);
+	ok &= add_ratio(json, &row->difference);
 	ok &= leap_page_add_number(json, "p", row->p_rail);
 	if (row->reason)
 		ok &= leap_json_add_text(json, "reason",
-					 leap_reasons[row->reason].name);
+					 leap_reasons[row->reason].name) &&
+		      leap_json_add_text(json, "gist",
+					 leap_reasons[row->reason].gist);
 	ok &= leap_page_add_flags(json, "flags", row->flags);
 	return leap_json_add(list, NULL, json) && ok;
 }

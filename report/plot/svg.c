@@ -154,22 +154,24 @@ static void put_cells(const struct sheet *sheet,
 static struct leap_phrase sum_up(const struct leap_reading *reading,
 				 enum leap_rail_quantity quantity)
 {
-	struct leap_numeral mean =
-		leap_svg_amount(leap_reading_mean(reading, quantity),
-				leap_quantities[quantity].unit);
+	bool of_power = quantity == LEAP_RAIL_POWER;
+	double sum = of_power ? reading->energy_j : reading->charge_c;
+	double err = of_power ? reading->energy_err_j : reading->charge_err_c;
+	double mean = leap_reading_mean(reading, quantity);
+	const char *unit = leap_quantities[quantity].unit;
 
-	if (!isfinite(leap_reading_mean(reading, quantity)))
+	if (!isfinite(mean))
 		return (struct leap_phrase){ "" };
 	if (quantity == LEAP_RAIL_VOLTAGE)
-		return leap_phrase("mean %s", mean.text);
+		return leap_phrase("mean %s",
+				   leap_svg_rounded(mean, NAN, unit).text);
+	err = err > 0 ? err : NAN;
 	return leap_phrase(
 		"%s in view, mean %s",
-		leap_svg_amount(quantity == LEAP_RAIL_POWER ?
-					reading->energy_j :
-					reading->charge_c,
-				leap_quantities[quantity].integral_unit)
+		leap_svg_measured(sum, err,
+				  leap_quantities[quantity].integral_unit)
 			.text,
-		mean.text);
+		leap_svg_rounded(mean, fabs(mean * err / sum), unit).text);
 }
 
 static void put_panel_heading(const struct sheet *sheet,
@@ -184,8 +186,8 @@ static void put_panel_heading(const struct sheet *sheet,
 	if (sheet->scale.foot > 0 && sheet->scale.least <= 0)
 		figures = leap_phrase(
 			"%s, least %s", figures.text,
-			leap_svg_amount(sheet->scale.least,
-					leap_quantities[panel->quantity].unit)
+			leap_svg_rounded(sheet->scale.least, NAN,
+					 leap_quantities[panel->quantity].unit)
 				.text);
 	if (reading->flags)
 		figures =
@@ -396,7 +398,7 @@ static void put_key(struct sheet *sheet)
 	if (bin_s > 0)
 		snprintf(line, sizeof(line),
 			 "Line: mean over %s. Band: least to greatest.",
-			 leap_svg_amount(bin_s, "s").text);
+			 leap_svg_rounded(bin_s, NAN, "s").text);
 	leap_svg_note(&sheet->svg, "%s%s%s", line,
 		      holed ? " Grey: no samples. Mark below: some missing." :
 			      "",

@@ -72,5 +72,7 @@ void leap_svg_caveats(struct leap_svg_sheet *sheet,
 		    count++ < MOST_CAVEATS)
 			put_caveat(sheet, at->valuestring);
 	if (count > MOST_CAVEATS)
-		leap_svg_note(sheet, "There are more warnings.");
+		leap_svg_note(sheet,
+			      "Further warnings, which leap plot printed: %zu.",
+			      count - MOST_CAVEATS);
 }

@@ -6,6 +6,7 @@
 
 #include "base/escape.h"
 #include "base/utf8.h"
+#include "report/stats/rounding.h"
 
 #define ELLIPSIS "\u2026"
 
@@ -129,15 +130,33 @@ struct leap_prefix leap_prefix_for(double size)
 	return prefix;
 }
 
-struct leap_numeral leap_svg_amount(double value, const char *unit)
+static struct leap_phrase figure_text(double value, double margin,
+				      const char *unit, bool with_margin)
 {
-	struct leap_numeral out = leap_text_scaled(value, unit);
-	char *micro = strstr(out.text, " u");
+	/* What rounds up to 1.00 takes the prefix of that. */
+	double size = fmax(fabs(value), margin) / (isnan(margin) ? 0.9995 : 1);
+	struct leap_prefix prefix = leap_shared_prefix(size, unit);
 
-	if (micro)
-		snprintf(micro, sizeof(out.text) - (size_t)(micro - out.text),
-			 " \u00b5%s", unit);
-	return out;
+	value /= prefix.factor;
+	margin /= prefix.factor;
+	return leap_phrase(
+		"%s%s%s%s",
+		with_margin ? leap_rounded_text(value, margin, "").text :
+			      leap_round_to(value, margin).value.text,
+		*unit ? " " : "",
+		*prefix.symbol == 'u' ? "\u00b5" : prefix.symbol, unit);
+}
+
+struct leap_phrase leap_svg_measured(double value, double margin,
+				     const char *unit)
+{
+	return figure_text(value, margin, unit, true);
+}
+
+struct leap_phrase leap_svg_rounded(double value, double margin,
+				    const char *unit)
+{
+	return figure_text(value, margin, unit, false);
 }
 
 struct leap_numeral leap_tick_label(double value, double step)

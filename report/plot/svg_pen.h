@@ -10,6 +10,7 @@
 #include <stdio.h>
 
 #include "base/number.h"
+#include "base/print.h"
 
 #define LEAP_SVG_RIGHT_ALIGNED "text-anchor=\"end\""
 #define LEAP_SVG_RULE "stroke=\"#000\" stroke-width=\"0.5\""
@@ -62,8 +63,13 @@ void leap_svg_step(FILE *out, char command, double x, double y);
  */
 struct leap_prefix leap_prefix_for(double size);
 
-/* Works like leap_text_scaled(), but writes micro with the micro sign. */
-struct leap_numeral leap_svg_amount(double value, const char *unit);
+/* Works like leap_rounded_text(), but writes micro with the micro sign. */
+struct leap_phrase leap_svg_measured(double value, double margin,
+				     const char *unit);
+
+/* Returns the same without the margin. */
+struct leap_phrase leap_svg_rounded(double value, double margin,
+				    const char *unit);
 
 /* Returns `value` with enough decimals to tell ticks `step` apart. */
 struct leap_numeral leap_tick_label(double value, double step);

@@ -251,7 +251,7 @@ CLASHES='[...document.querySelectorAll(".chart svg")].flatMap((figure) => {
 	row='[...document.querySelectorAll(".tags tr")].find((row) => row.textContent.includes("job 7"))'
 	run -0 --separate-stderr timeout 200 "$ROOT/tests/browser/drive.py" page.html \
 		script '[...document.querySelectorAll(".chart h3")].map((h) => h.textContent).join("|")' \
-		script "[1, 2, 4, 10].map((at) => $row.cells[at].textContent).join('|')" \
+		script "[...$row.querySelectorAll('.factor, .answer data, .count')].map((e) => e.value ?? e.textContent).join('|')" \
 		script '[...document.querySelectorAll(".session")].map((note) => note.parentNode.className).join()' \
 		script 'document.querySelectorAll("b").length' \
 		script '[...document.querySelectorAll(".front title")].pop().textContent' \
@@ -264,7 +264,7 @@ CLASHES='[...document.querySelectorAll(".chart svg")].flatMap((figure) => {
 	[ "${lines[0]}" = 'Energy of each command|Energy against size, with the Pareto front|Energy against level' ]
 	IFS='|' read -r level size energy n <<<"${lines[1]}"
 	[ "$level $size $n" = '7 93 5' ]
-	near "${energy%%[!0-9.]*} / 1000" "$(truth $ENERGY 0 run.tsv run-session-2.tsv | awk -F '\t' '$1 == "<b>job 7" { print $2 }')" 0.0001
+	near "$energy" "$(truth $ENERGY 0 run.tsv run-session-2.tsv | awk -F '\t' '$1 == "<b>job 7" { print $2 }')" 0.0001
 	[ "${lines[2]}" = timeline,sync,machine ]
 	[ "${lines[3]}" = 0 ]
 	has "${lines[4]}" '<b>job 23: size 77'

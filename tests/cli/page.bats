@@ -122,7 +122,7 @@ TOPS='(() => {
 	leap plot run
 	widths='[...document.querySelectorAll(".frame")].map((frame) => frame.offsetWidth).reduce((a, b, i) => i < 2 ? b : b / a)'
 	visit run/plot.html text .frame script "$widths" click '.frame:last-child' script "$widths"
-	[ "${lines[1]}, ${lines[2]}" = 'outer 2 J, inner 750 mJ' ]
+	[ "${lines[1]}, ${lines[2]}" = 'outer 2.00 J, inner 750 mJ' ]
 	near "${lines[3]}" 0.375 0.002
 	[ "${lines[4]}" = 1 ]
 }
@@ -159,7 +159,7 @@ TOPS='(() => {
 	leap plot run -e calipers -o page.html
 	visit page.html text '.frame:first-child' text '.more:not([hidden])' text .resolution \
 		script 'document.querySelectorAll(".crowd").length'
-	[ "${lines[0]}" = 'all tags 2 J' ]
+	[ "${lines[0]}" = 'all tags 2.00 J' ]
 	[ "${lines[1]}" = 'The 100 lanes above scroll.' ]
 	has "${lines[2]}" 'nor lanes for 4901 tags'
 	holds "${lines[3]} > 0"

@@ -44,7 +44,7 @@ svg_text() {
 	ramp
 	leap plot run --from 0.25 --to 0.75s -o figure.svg
 	# t + t^2 from 0.25 to 0.75
-	has "$(svg_text figure.svg)" '1.000 J in view, mean 2.000 W'
+	[[ $(svg_text figure.svg) =~ 1\.000+\ ±\ 0\.000[0-9]+\ J\ in\ view,\ mean\ 2\.000+\ W ]]
 	has "$(svg_text figure.svg)" 'every sample'
 	read -r zero first last < <(sed -n 's/.*d="M[0-9.]* \([0-9.]*\)l[0-9.]* 0" stroke="#000".*/\1/p' figure.svg | head -1 |
 		paste - <(sed -n 's/.*d="M[0-9.]* \([0-9.]*\)L.* \([0-9.]*\)h0".*/\1 \2/p' figure.svg))
@@ -55,7 +55,7 @@ svg_text() {
 	ramp
 	leap plot run --tag part --rep 2 -o figure.svg
 	# 0.695 to 0.805 s
-	has "$(svg_text figure.svg)" '275.0 mJ in view, mean 2.500 W'
+	[[ $(svg_text figure.svg) =~ 275\.0+\ ±\ 0\.[0-9]+\ mJ\ in\ view,\ mean\ 2\.500+\ W ]]
 }
 
 @test "a figure says that it is simulated, and has only the rails asked for" {

@@ -91,7 +91,7 @@ heights() {
 	wakeups run
 	leap plot run --log -o figure.svg
 	[ "$(labels figure.svg)" = '≤ 0|1 µA|10 µA|100 µA|1 mA|10 mA|wake' ]
-	has "$(<figure.svg)" '104.0 µC in view, mean 51.99 µA, least -1.000 µA'
+	has "$(<figure.svg)" '104 µC in view, mean 52.0 µA, least -1.00 µA'
 	heights figure.svg 'fill="#9ccbe8"' >band
 	near "$(head -n 1 band)" "$(tick_y figure.svg '10 mA')" 0.02
 	near "$(tail -n 1 band)" "$(tick_y figure.svg '≤ 0')" 0.02
@@ -106,7 +106,7 @@ heights() {
 	awk 'BEGIN { for (i = 0; i < 100; i++) print -(i % 2) }' | imported CPU 100
 	leap plot run --log -o figure.svg
 	near "$(heights figure.svg 'stroke="#005a8f"' | uniq)" "$(tick_y figure.svg '≤ 0')" 0.02
-	has "$(<figure.svg)" 'least -1.000 W'
+	has "$(<figure.svg)" 'least -1.00 W'
 }
 
 @test "a figure draws the rails that have its quantity" {
@@ -115,7 +115,7 @@ heights() {
 	[ "$(leap plot run --format svg -o - | sed -n "$headings" | xargs)" = 'Cell (W) Aux (mA) Fan (W)' ]
 	leap plot run --quantity voltage -o figure.svg
 	[ "$(sed -n "$headings" figure.svg)" = 'Cell (V)' ]
-	has "$(<figure.svg)" 'mean 3.500 V'
+	has "$(<figure.svg)" 'mean 3.50 V'
 	run -2 leap plot run --quantity current --rail Fan
 	has "$output" 'its sensor gives only power or energy'
 }

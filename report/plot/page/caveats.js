@@ -1,9 +1,16 @@
-// Lists whatever weakens the results, at the top of the page.
+// Lists whatever weakens the results, without pushing them off the first screen.
 
-import { html, section } from "./dom.js";
+import { button, html, section, unbroken } from "./dom.js";
 import { counted } from "./units.js";
 
 /** @import {Doubt, Report, Run} from "./types.js" */
+
+/** The room for caveats above the results, in lines, and about what a letter takes. */
+const CAVEAT_LINES = 9;
+const LETTER_PX = 8.5;
+
+/** The flags that leave a figure without any bound, which come first. */
+const VOIDING = ["clipped", "suspect", "part-time", "paused", "short", "non-additive"];
 
 /** @type {Record<string, string>} */
 const MEANINGS = {
@@ -31,12 +38,14 @@ const PROFILE_MEANINGS = {
   exited: "A profiled process ended before the recording did.",
 };
 
-/**
- * @param {string} label
- * @param {string} text
- */
-function caveat(label, text) {
-  return html("li", {}, html("strong", {}, label), " ", text);
+/** @typedef {[label: string, text: string]} Caveat */
+
+/** @param {Caveat[]} caveats */
+function caveatList(caveats) {
+  const items = caveats.map(([label, text]) =>
+    html("li", {}, html("strong", {}, ...unbroken(label)), " ", ...unbroken(text)),
+  );
+  return html("ul", {}, ...items);
 }
 
 /**
@@ -50,27 +59,81 @@ function describeDoubt(doubt, run) {
   return `${MEANINGS[doubt.flag] ?? "Flagged"} (${where}${rails}).`;
 }
 
-/** @param {Report} report */
-export function caveatsSection(report) {
+/** @param {Caveat} caveat */
+function caveatRank([label, text]) {
+  if (label === "simulated") return 0;
+  if (VOIDING.includes(label)) return 1;
+  // These are routine, and the second comes once for each rail.
+  return label === "warmup" || text.includes("its supply is assumed") ? 3 : 2;
+}
+
+/**
+ * Returns every caveat, the gravest first.
+ * @param {Report} report
+ */
+function allCaveats(report) {
+  /** @type {Caveat[]} */
   const items = [];
   for (const run of report.runs) {
     const whose = report.runs.length > 1 ? `${run.name}: ` : "";
     if (run.simulated) {
       const text = "These watts come from the virtual board. They are not a measurement.";
-      items.push(caveat("simulated", whose + text));
+      items.push(["simulated", whose + text]);
     }
     for (const doubt of run.doubts) {
-      items.push(caveat(doubt.flag, whose + describeDoubt(doubt, run)));
+      items.push([doubt.flag, whose + describeDoubt(doubt, run)]);
     }
     const flags = (run.profiles ?? []).flatMap((profile) => profile.flags.split(","));
     for (const [flag, text] of Object.entries(PROFILE_MEANINGS)) {
-      if (flags.includes(flag)) items.push(caveat(flag, whose + text));
+      if (flags.includes(flag)) items.push([flag, whose + text]);
     }
   }
-  for (const text of report.warnings) items.push(caveat("warning", text));
-  if (!items.length) {
+  for (const text of [...report.warnings, ...report.advice]) items.push(["warning", text]);
+  return items.sort((a, b) => caveatRank(a) - caveatRank(b));
+}
+
+/**
+ * Names each kind among the caveats, as in "gap, short and 12 warnings".
+ * @param {Caveat[]} caveats
+ * @param {number} unlisted warnings for which the page had no room
+ */
+function caveatKinds(caveats, unlisted) {
+  const flags = caveats.map(([label]) => label).filter((label) => label !== "warning");
+  const warnings = caveats.length - flags.length + unlisted;
+  const kinds = [...new Set(flags), ...(warnings ? [counted(warnings, "warning")] : [])];
+  return new Intl.ListFormat("en-GB").format(kinds);
+}
+
+/**
+ * Returns a section to stand above the results, and one to follow the first of them
+ * with the caveats that have no room there. The first names every kind in the second.
+ * @param {Report} report
+ * @param {number} widthPx of the page
+ * @returns {[HTMLElement, HTMLElement | string]}
+ */
+export function caveatSections(report, widthPx) {
+  const all = allCaveats(report);
+  if (!all.length) {
     const text = "No gap, clipping, coarse sync or other flag was found.";
-    return html("p", { class: "caveats clean" }, text);
+    return [html("p", { class: "caveats clean" }, text), ""];
   }
-  return section("What weakens this result", "caveats", html("ul", {}, ...items));
+  let lines = 0;
+  const end = all.findIndex((caveat, at) => {
+    lines += Math.ceil((LETTER_PX * caveat.join(" ").length) / widthPx);
+    return at > 0 && lines > CAVEAT_LINES;
+  });
+  const top = section(
+    "What weakens this result",
+    "caveats",
+    caveatList(end < 0 ? all : all.slice(0, end)),
+  );
+  if (end < 0) return [top, ""];
+  const unlisted = report.warningsLeftOut;
+  const rest = section("What else weakens it", "caveats rest", caveatList(all.slice(end)));
+  if (unlisted) rest.append(`leap plot printed ${counted(unlisted, "more warning")}.`);
+  rest.tabIndex = -1;
+  const kinds = html("strong", {}, ...unbroken(caveatKinds(all.slice(end), unlisted)));
+  const go = button("Read on", () => rest.focus(), { class: "more" });
+  top.append(html("p", { class: "also" }, "Also, further down: ", kinds, ". ", go));
+  return [top, rest];
 }

@@ -1,15 +1,15 @@
 // B against A, for each tag and rail.
 
-import { across, firstFew, html, note, section, table } from "./dom.js";
-import { amount, counted, nameOf, rounded } from "./units.js";
+import { across, datum, firstFew, html, note, section, table, unbroken } from "./dom.js";
+import { counted, nameOf, rounded, roundedTo } from "./units.js";
 
-/** @import {Comparison, Contrast, Maybe} from "./types.js" */
+/** @import {Comparison, Contrast} from "./types.js" */
 
 const MOST_CONTRASTS = 20;
 
-/** @param {Maybe} ratio */
-function asRatio(ratio) {
-  return ratio === null ? "NA" : ratio.toFixed(4);
+/** @param {Contrast} row */
+function verdictText({ verdict, gist, flags }) {
+  return verdict + (gist ? `: ${gist}` : "") + (flags ? ` (${flags.replaceAll(",", ", ")})` : "");
 }
 
 /**
@@ -46,8 +46,8 @@ function contrastBlock(rows) {
   return html(
     "div",
     { class: "contrast" },
-    html("h3", {}, `${nameOf(last)}: A is ${last.a}, B is ${last.b}`),
-    ...spoken.map((row) => html("p", { class: "verdict" }, row.sentence)),
+    html("h3", {}, ...unbroken(`${nameOf(last)}: A is ${last.a}, B is ${last.b}`)),
+    ...spoken.map((row) => html("p", { class: "verdict" }, ...unbroken(row.sentence))),
     table(
       [
         ["Rail", "name"],
@@ -55,19 +55,19 @@ function contrastBlock(rows) {
         ["B", "number"],
         ["less | more", "picture"],
         ["B/A", "number quotient"],
-        ["95 % interval", "number"],
+        ["95\u00a0% interval", "number interval"],
         ["p (Holm)", "number"],
-        ["Verdict", "flags"],
+        ["Verdict", "flags outcome"],
       ],
       rows.map((row) => [
         row.rail,
-        amount(row.aJ, "J", 5),
-        amount(row.bJ, "J", 5),
+        datum(row.aJ, roundedTo(row.aJ, row.aMarginJ, "J")),
+        datum(row.bJ, roundedTo(row.bJ, row.bMarginJ, "J")),
         ratioPicture(row, reach),
-        asRatio(row.ratio),
-        row.low === null ? "NA" : `${asRatio(row.low)} to ${asRatio(row.high)}`,
+        datum(row.ratio, row.ratioText),
+        row.low === null ? "NA" : `${row.lowText} to ${row.highText}`,
         row.p === null ? "NA" : rounded(row.p, 2),
-        row.verdict + (row.flags ? ` (${row.flags})` : ""),
+        verdictText(row),
       ]),
     ),
   );

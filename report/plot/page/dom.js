@@ -1,5 +1,7 @@
 // Makes elements. A string is always text, and never markup.
 
+import { keptFitting } from "./fit.js";
+
 /** @typedef {Node | string} Child */
 /** @typedef {Record<string, string | number>} Attributes */
 
@@ -49,9 +51,56 @@ export function section(title, className, ...children) {
   return html("section", { class: className }, html("h2", {}, title), ...children);
 }
 
+/**
+ * Keeps each word on one line. A browser would break "-T1" or "coarse-sync" at its hyphen.
+ * @param {Child[]} children
+ * @returns {Child[]}
+ */
+export function unbroken(...children) {
+  return children.flatMap((child) => {
+    if (typeof child !== "string" || !child.includes("-")) return [child];
+    return child
+      .split(/( +)/)
+      .map((word) => (word.includes("-") ? html("span", { class: "word" }, word) : word));
+  });
+}
+
 /** @param {Child[]} children */
 export function note(...children) {
-  return html("p", { class: "note" }, ...children);
+  return html("p", { class: "note" }, ...unbroken(...children));
+}
+
+/**
+ * Returns a rounded figure that keeps its exact value for programs.
+ * @param {number | null} value
+ * @param {string} text
+ */
+export function datum(value, text) {
+  return value === null ? text : html("data", { value }, text);
+}
+
+/**
+ * Returns a line that tells of the point nearest to a click or tap in `picture`. A
+ * finger cannot hover for a tooltip, nor hit a dot.
+ * @param {Element} picture
+ * @param {string} selector of the points
+ * @param {(point: Element, index: number) => string} describe
+ */
+export function tappedPoint(picture, selector, describe) {
+  const line = html("p", { class: "tapped", "aria-live": "polite" });
+  picture.addEventListener("click", (event) => {
+    const { clientX, clientY } = /** @type {MouseEvent} */ (event);
+    const points = [...picture.querySelectorAll(selector)];
+    const distances = points.map((point) => {
+      const { x, y, width, height } = point.getBoundingClientRect();
+      return Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY);
+    });
+    const nearest = distances.indexOf(Math.min(...distances));
+    if (nearest < 0) return;
+    line.textContent = describe(points[nearest], nearest);
+    for (const point of points) point.classList.toggle("picked", point === points[nearest]);
+  });
+  return line;
 }
 
 /**
@@ -66,18 +115,22 @@ export function button(label, act, attributes = {}) {
 }
 
 /**
+ * Where a table is too wide for the page, each row becomes a block of labelled figures.
  * @param {[string, string][]} columns a heading and a class for each
  * @param {Child[][]} rows
  */
 export function table(columns, rows) {
   const heads = columns.map(([text, kind]) => html("th", { class: kind, scope: "col" }, text));
-  const body = rows.map((row) =>
-    html("tr", {}, ...row.map((cell, i) => html("td", { class: columns[i][1] }, cell))),
-  );
-  return html(
-    "div",
-    { class: "scrolls" },
-    html("table", {}, html("thead", {}, html("tr", {}, ...heads)), html("tbody", {}, ...body)),
+  /** @type {(child: Child, at: number) => Node} */
+  const cell = (child, at) =>
+    html("td", { class: columns[at][1], "data-label": columns[at][0] }, ...unbroken(child));
+  const body = rows.map((row) => html("tr", {}, ...row.map(cell)));
+  return keptFitting(
+    html(
+      "div",
+      { class: "scrolls" },
+      html("table", {}, html("thead", {}, html("tr", {}, ...heads)), html("tbody", {}, ...body)),
+    ),
   );
 }
 

@@ -1,6 +1,6 @@
 // What run.json says of the machine and the instrument.
 
-import { html, note, section } from "./dom.js";
+import { html, note, section, unbroken } from "./dom.js";
 
 /** @import {Run} from "./types.js" */
 
@@ -45,7 +45,12 @@ function instrumentFacts(run) {
 export function machineSection(run) {
   const facts = [...flatten(run.info?.machine ?? null, ""), ...instrumentFacts(run)];
   const items = facts.map(([key, text]) =>
-    html("div", { class: "fact" }, html("dt", {}, key), html("dd", {}, text)),
+    html(
+      "div",
+      { class: "fact" },
+      html("dt", {}, ...unbroken(key)),
+      html("dd", {}, ...unbroken(text)),
+    ),
   );
   return section(
     "Machine",

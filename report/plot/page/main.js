@@ -1,9 +1,10 @@
 // Puts the page together.
 
 import { keepInAddress } from "./address.js";
-import { caveatsSection } from "./caveats.js";
+import { caveatSections } from "./caveats.js";
 import { comparisonSection } from "./compare.js";
 import { html, note, section } from "./dom.js";
+import { copyCanvases, fitPage } from "./fit.js";
 import { flameSection } from "./flame.js";
 import { machineSection } from "./machine.js";
 import { profileSection } from "./profile.js";
@@ -17,13 +18,17 @@ import { TimePlot } from "./timeline.js";
 /** @param {Run} run */
 function describeRun(run) {
   const { command, started } = run.info ?? {};
+  const { file } = Object(run.info?.import);
   const parts = [
     `Source: ${run.source}`,
+    typeof file === "string" ? `file: ${file === "-" ? "standard input" : file}` : "",
     Array.isArray(command) && command.length ? `command: ${command.join(" ")}` : "",
     run.sessions ? `${run.sessions.length} sessions, pooled` : "",
     typeof started === "string" && started ? `started ${started}` : "",
   ];
-  return note(parts.filter(Boolean).join(" · "));
+  const line = note(parts.filter(Boolean).join(" · "));
+  line.classList.add("source");
+  return line;
 }
 
 /**
@@ -55,18 +60,28 @@ function runParts(run, plot) {
 
 /**
  * Redraws the plots when the width or the colour scheme changes, since a canvas does
- * not adapt by itself. A printed plot has light colours and its width on screen.
+ * not adapt by itself. To be printed, the page takes light colours and the sheet's width.
  * @param {HTMLElement} page
  * @param {TimePlot[]} plots
  */
 function keepDrawn(page, plots) {
   let width = page.clientWidth;
+  const readGutter = () => getComputedStyle(page).getPropertyValue("--gutter");
+  let gutter = readGutter();
   let printing = false;
   const draw = () => {
-    width = page.clientWidth;
-    page.style.setProperty("--drawn-width", `${width}px`);
     document.documentElement.classList.toggle("printing", printing);
+    if (gutter !== readGutter()) {
+      // dygraphs erases a gutter that has grown only if its size changes once more.
+      page.style.paddingRight = "1px";
+      for (const plot of plots) plot.draw();
+      page.style.paddingRight = "";
+    }
+    gutter = readGutter();
+    width = page.clientWidth;
+    fitPage();
     for (const plot of plots) plot.draw();
+    copyCanvases(printing);
   };
   draw();
   addEventListener("resize", () => printing || page.clientWidth === width || draw());
@@ -91,10 +106,11 @@ function build(page, report) {
     ? "Charge"
     : "Energy";
   document.title = `${what} of ${runs.map((run) => run.name).join(", ")}${label}`;
+  const [caveats, furtherCaveats] = caveatSections(report, page.clientWidth);
   page.append(
     html("h1", {}, document.title),
     runs.length > 1 ? "" : describeRun(runs[0]),
-    caveatsSection(report),
+    caveats,
     runs.length > 1 ? "" : studySection(runs[0]),
     ...report.comparisons.map(comparisonSection),
     ...runs.map((run, i) =>
@@ -109,6 +125,7 @@ function build(page, report) {
     ),
     html("footer", {}, note(`Made by leap ${report.version}, with dygraphs (MIT licence).`)),
   );
+  page.querySelector(".study, .comparison, .tags")?.after(furtherCaveats);
   keepDrawn(page, plots);
   keepInAddress(plots);
 }

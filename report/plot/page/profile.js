@@ -1,35 +1,46 @@
 // A profile: each function's or process's share of a rail, as a table and a flame graph.
 
-import { button, html, note, section, table } from "./dom.js";
+import { button, datum, html, note, section, table } from "./dom.js";
 import { flamePicture } from "./flame.js";
 import { intervalBar } from "./tags.js";
-import { amount, counted, prefixFor, toStep } from "./units.js";
+import { counted, roughly, roundedInterval, roundedTo } from "./units.js";
 
-/** @import {Profile, Run, ShareRow} from "./types.js" */
+/** @import {Frame, Maybe, Profile, Run, ShareRow} from "./types.js" */
 
 const FIRST_SHARES = 20;
 // A deep profile has many frames that would be too thin to click.
 const NARROWEST_FRAME = 0.004;
 
 /**
- * Gives both ends four digits of the upper one, and rounds them outward.
+ * Returns half the interval of a name's own energy, or null if it has none.
  * @param {ShareRow} row
  */
-function shareInterval({ lowJ, highJ }) {
-  if (lowJ === null || highJ === null) return "NA";
-  // A name that only calls others has no estimate of its own.
-  if (!highJ) return "";
-  const [prefix, factor] = prefixFor(highJ, "J");
-  const step = 10 ** (Math.floor(Math.log10(highJ / factor)) - 3);
-  const low = toStep(step * Math.floor(lowJ / factor / step + 1e-6), step);
-  const high = toStep(step * Math.ceil(highJ / factor / step - 1e-6), step);
-  return `${low} to ${high}\u00a0${prefix}J`;
+function shareHalfJ({ lowJ, highJ }) {
+  return lowJ === null || highJ === null ? null : (highJ - lowJ) / 2 || null;
+}
+
+/**
+ * Returns the margin of a `value` that is in proportion to a name's own energy.
+ * @param {ShareRow | undefined} row
+ * @param {Maybe} value
+ */
+function shareMargin(row, value) {
+  return row?.selfJ ? (Number(value) * Number(shareHalfJ(row))) / row.selfJ : null;
 }
 
 /** @param {ShareRow} row */
-function sharePercent({ share }) {
-  if (share === null) return "NA";
-  return share > 0 && share < 0.0005 ? "<0.1\u00a0%" : `${(100 * share).toFixed(1)}\u00a0%`;
+function shareInterval({ lowJ, highJ }) {
+  if (lowJ === null || highJ === null) return "NA";
+  // A name that only calls others has no estimate of its own.
+  return highJ ? roundedInterval(lowJ, highJ, "J") : "";
+}
+
+/** @param {ShareRow} row */
+function sharePercent(row) {
+  if (row.share === null) return "NA";
+  if (row.share > 0 && row.share < 0.0005) return "<0.1\u00a0%";
+  // A margin of one point leaves one decimal.
+  return roundedTo(100 * row.share, Math.max(Number(shareMargin(row, 100 * row.share)), 1), "%");
 }
 
 /** @param {ShareRow} row */
@@ -52,14 +63,23 @@ function sharesTable(profile, count) {
   const columns = [
     [profile.by[0].toUpperCase() + profile.by.slice(1), "name", (row) => row.name],
     ["", "picture", bar],
-    ["Self", "number", (row) => amount(row.selfJ, "J")],
-    ["95 % interval", "number", shareInterval],
+    [
+      "Self",
+      "number answer",
+      (row) => datum(row.selfJ, roundedTo(row.selfJ, shareHalfJ(row), "J")),
+    ],
+    ["95\u00a0% interval", "number interval", shareInterval],
     ["Share", "number", sharePercent],
-    ["Total", "number", (row) => amount(row.totalJ, "J")],
-    ["Power", "number", (row) => amount(row.meanW, "W")],
-    ["Time", "number", (row) => amount(row.timeS, "s")],
+    ["Total", "number", (row) => datum(row.totalJ, roughly(row.totalJ, shareHalfJ(row), "J"))],
+    [
+      "Power",
+      "number",
+      (row) => datum(row.meanW, roughly(row.meanW, shareMargin(row, row.meanW), "W")),
+    ],
+    ["Time", "number", (row) => datum(row.timeS, roundedTo(row.timeS, null, "s"))],
   ];
-  if (rows.some((row) => row.flags)) columns.push(["Flags", "flags", (row) => row.flags]);
+  if (rows.some((row) => row.flags))
+    columns.push(["Flags", "flags", (row) => row.flags.replaceAll(",", ", ")]);
   return table(
     columns.map(([heading, kind]) => [heading, kind]),
     rows.map((row) => columns.map(([, , cell]) => cell(row))),
@@ -75,12 +95,18 @@ function showShares(element, profile, count) {
   const hidden = profile.rows.slice(count);
   const others = hidden.length + profile.rowsLeftOut;
   const restJ = hidden.reduce((sum, row) => sum + (row.selfJ ?? 0), profile.restJ);
-  const more = () => showShares(element, profile, profile.rows.length);
+  const more = () => {
+    showShares(element, profile, profile.rows.length);
+    // The button is gone, so the focus goes to the first row that it brought.
+    const first = element.querySelectorAll("tr")[count + 1];
+    first.tabIndex = -1;
+    first.focus();
+  };
   element.replaceChildren(
     sharesTable(profile, count),
     others
       ? note(
-          `${counted(others, "more name")}: ${amount(restJ, "J")} together. `,
+          `${counted(others, "more name")}: ${roundedTo(restJ, null, "J")} together. `,
           hidden.length
             ? button(`Show ${hidden.length} more`, more, { class: "more" })
             : "leap profile --format tsv lists them.",
@@ -90,14 +116,17 @@ function showShares(element, profile, count) {
 }
 
 /** @param {Profile} profile */
-function profileFlame({ flame }) {
+function profileFlame({ flame, rows }) {
   if (!flame.frames.length) return [];
+  const named = new Map(rows.map((row) => [row.name, row]));
+  /** @type {(frame: Frame) => Maybe} */
+  const marginJ = (frame) => shareMargin(named.get(frame.tag), frame.selfJ);
   return [
     html("h3", {}, "Flame graph"),
-    html("div", { class: "tall" }, flamePicture(flame, "all but [idle]", NARROWEST_FRAME)),
+    flamePicture(flame, "all but [idle]", NARROWEST_FRAME, marginJ),
     note(
       "Widths are joules, and leave out [idle]. Each name stands on the one that calls or holds it.",
-      " A click widens one, and shows the thinnest on it.",
+      " A click widens one, and shows the thinnest on it. The arrow keys move among them.",
       flame.leftOut
         ? ` Not drawn, but in the totals: the ${counted(flame.leftOut, "frame")} that used least.`
         : "",

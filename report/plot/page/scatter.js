@@ -1,6 +1,6 @@
 // A small chart of dots over a band, for the spread and the sync.
 
-import { svg } from "./dom.js";
+import { html, svg, tappedPoint } from "./dom.js";
 import { prefixFor, ticksOf, toStep } from "./units.js";
 
 /**
@@ -14,6 +14,7 @@ import { prefixFor, ticksOf, toStep } from "./units.js";
  * @property {[number, number][]} dots
  * @property {[number, number, number][]} band x, low and high
  * @property {number} level the value at which a horizontal line is drawn
+ * @property {(dot: [number, number]) => string} describe what a tap on a dot tells
  */
 
 const PLOT = { left: 62, right: 12, top: 18, bottom: 118, height: 150 };
@@ -75,5 +76,6 @@ export function scatter(chart) {
   for (const [x, y] of chart.dots) {
     picture.append(svg("circle", { cx: xOf(x), cy: yOf(y), r }));
   }
-  return picture;
+  const tapped = tappedPoint(picture, "circle", (_, at) => chart.describe(chart.dots[at]));
+  return html("div", {}, picture, tapped);
 }

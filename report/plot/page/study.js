@@ -1,25 +1,29 @@
 // The figures of a study, which leap has drawn already.
 
-import { html, note, section } from "./dom.js";
+import { html, note, section, tappedPoint } from "./dom.js";
+import { drawnToWidth } from "./fit.js";
 
 /** @import {Run, StudyFigure} from "./types.js" */
 
-const NARROW_WINDOW = matchMedia("screen and (max-width: 600px)");
+const NARROW_PX = 576;
 
 /**
- * Shows the drawing that suits the window. Its maker has escaped the users' text.
+ * Shows the drawing that suits the width. Its maker has escaped the users' text.
  * @param {StudyFigure} figure
  */
 function studyFigure({ title, wide, narrow }) {
-  const holder = html("div");
-  const show = () => {
-    const text = NARROW_WINDOW.matches ? narrow : (wide ?? narrow);
-    holder.replaceChildren(new DOMParser().parseFromString(text, "image/svg+xml").documentElement);
-  };
-  show();
-  NARROW_WINDOW.addEventListener("change", show);
+  const holder = drawnToWidth((widthPx) => {
+    const text = widthPx <= NARROW_PX ? narrow : (wide ?? narrow);
+    return new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+  });
+  // Its bars may reach far from a point, so the marker stands for it.
+  const tapped = tappedPoint(
+    holder,
+    ".point > path[transform]",
+    (marker) => marker.parentNode?.querySelector("title")?.textContent ?? "",
+  );
   const caption = html("figcaption", {}, html("h3", {}, title));
-  return html("figure", { class: wide ? "chart" : "chart slim" }, caption, holder);
+  return html("figure", { class: wide ? "chart" : "chart slim" }, caption, tapped, holder);
 }
 
 /** @param {Run} run */

@@ -1,8 +1,9 @@
 // Shows how exactly the samples' clock is related to the host's.
 
 import { html, note, section } from "./dom.js";
+import { drawnToWidth } from "./fit.js";
 import { scatter } from "./scatter.js";
-import { amount, counted, rounded } from "./units.js";
+import { counted, rounded, roundedBound, roundedTo } from "./units.js";
 
 /** @import {Clock, Run} from "./types.js" */
 
@@ -16,7 +17,7 @@ function describeClock(clock) {
     host: "stamped by the host",
     arrival: "by arrival times alone (coarse-sync)",
   };
-  const bound = `bound ${amount(clock.medianS, "s", 3)} (worst ${amount(clock.worstS, "s", 3)})`;
+  const bound = `bound ${roundedBound(clock.medianS, "s")} (worst ${roundedBound(clock.worstS, "s")})`;
   return ` ${methods[clock.method]}, ${bound}`;
 }
 
@@ -25,18 +26,22 @@ function clockFigure(clock) {
   const { bounds, residuals } = clock;
   const caption = html("figcaption", {}, html("strong", {}, clock.device), describeClock(clock));
   if (clock.method === "host") return html("figure", {}, caption);
-  const chart = scatter({
-    width: 1040,
-    title: "Sync residuals and bound over time",
-    unit: "s",
-    xLabel: "time (s)",
-    xRange: [bounds[0][0], bounds[bounds.length - 1][0]],
-    whole: false,
-    dots: residuals,
-    band: bounds.map(([timeS, errS]) => [timeS, -errS, errS]),
-    level: 0,
-  });
-  return html("figure", {}, caption, html("div", { class: "scrolls" }, chart));
+  /** @type {(width: number) => Node} */
+  const chart = (width) =>
+    scatter({
+      width,
+      title: "Sync residuals and bound over time",
+      unit: "s",
+      xLabel: "time (s)",
+      xRange: [bounds[0][0], bounds[bounds.length - 1][0]],
+      whole: false,
+      dots: residuals,
+      band: bounds.map(([timeS, errS]) => [timeS, -errS, errS]),
+      level: 0,
+      describe: ([timeS, offS]) =>
+        `The edge at ${timeS.toFixed(3)}\u00a0s is off by ${roundedTo(offS, Math.abs(offS), "s")}`,
+    });
+  return html("figure", {}, caption, drawnToWidth(chart));
 }
 
 /** @param {Run} run */

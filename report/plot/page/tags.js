@@ -1,12 +1,29 @@
 // Energy and charge for each tag, and their spread over the calipers or iterations.
 
-import { across, firstFew, html, note, section, table } from "./dom.js";
+import { across, datum, firstFew, html, note, section, table, unbroken } from "./dom.js";
 import { scatter } from "./scatter.js";
-import { amount, counted, nameOf, plusMinus, QUANTITIES } from "./units.js";
+import {
+  counted,
+  measured,
+  nameOf,
+  plusMinus,
+  QUANTITIES,
+  roundedBound,
+  roundedTo,
+  scatterOf,
+} from "./units.js";
 
 /** @import {Charge, Maybe, Run, TagRow} from "./types.js" */
 
 const MOST_SPREADS = 48;
+
+/** @type {Record<string, string>} */
+const MARK_MEANINGS = {
+  warming: "The first values differ from the rest, as a warm-up does, and are in the mean.",
+  trend: "The values rise or fall from first to last.",
+  outliers: "Some values lie far from the rest. They move the mean, and hardly the median.",
+  "timed-out": "The mean lacks the slowest iterations.",
+};
 
 /**
  * Returns the rows that get a bar. @capture, and @command if there is only one, are
@@ -66,15 +83,50 @@ function barColumn(rows, meanAndHalf) {
 
 /** @param {TagRow} row */
 function remarks(row) {
-  const leftOut = row.leftOut ? `${row.leftOut} left out: ${row.why}` : "";
-  return [row.flags, leftOut].filter(Boolean).join("; ");
+  const flags = row.flags.split(",").filter((flag) => flag && !row.marks.includes(flag));
+  const leftOut = row.leftOut ? `${row.leftOut}\u00a0left\u00a0out: ${row.why}` : "";
+  const text = [flags.join(", "), leftOut].filter(Boolean).join("; ");
+  const parts = [...row.marks.map((mark) => html("mark", {}, mark)), ...(text ? [text] : [])];
+  if (!parts.length) return "";
+  return html("span", {}, ...unbroken(...parts.flatMap((part) => [" ", part]).slice(1)));
+}
+
+/**
+ * @param {Maybe} value
+ * @param {Maybe} margin
+ * @param {string} unit
+ */
+function tagFigure(value, margin, unit) {
+  return datum(value, roundedTo(value, margin, unit));
 }
 
 /** @param {TagRow} row */
-function netEnergy(row) {
-  if (row.tag === "@idle") return "";
-  const half = row.netHalfJ === null ? "" : ` ${plusMinus(row.netHalfJ, "J")}`;
-  return amount(row.netJ, "J") + half;
+function netEnergy({ tag, netJ, netMarginJ }) {
+  return tag === "@idle" ? "" : datum(netJ, measured(netJ, netMarginJ, "J"));
+}
+
+/** @param {TagRow} row */
+function medianEnergy({ n, medianJ, medianMarginJ }) {
+  return n > 2 ? tagFigure(medianJ, medianMarginJ, "J") : "";
+}
+
+/** @param {TagRow} row */
+function summedCalipers({ summed }) {
+  return summed ? `${[...new Set(summed)].join(" to ")}\u00a0calipers` : "";
+}
+
+/**
+ * Returns the column of the means, and one that says what each value sums, if any does.
+ * @param {TagRow[]} rows
+ * @param {Column} means
+ * @returns {Column[]}
+ */
+function meanColumns(rows, [heading, kind, cell]) {
+  if (!rows.some((row) => row.summed)) return [[heading, kind, cell]];
+  return [
+    ["Sum of", "number summed", summedCalipers],
+    [`${heading} per iteration`, kind, cell],
+  ];
 }
 
 /** @param {TagRow[]} rows */
@@ -82,14 +134,21 @@ function energyColumns(rows) {
   /** @type {Column[]} */
   const columns = [
     barColumn(rows, (row) => [row.meanJ, row.halfJ]),
-    ["Mean energy", "number", (row) => amount(row.meanJ, "J", 5)],
-    ["95 % interval", "number", (row) => plusMinus(row.halfJ, "J")],
-    ["Error", "number", (row) => plusMinus(row.errJ, "J")],
-    ["Power", "number", (row) => amount(row.meanW, "W")],
+    ...meanColumns(rows, [
+      "Mean energy",
+      "number answer energy",
+      (row) => tagFigure(row.meanJ, row.marginJ, "J"),
+    ]),
+    [
+      "95\u00a0% interval",
+      "number interval",
+      (row) => datum(row.halfJ, plusMinus(scatterOf(row.halfJ, row.meanJ), "J")),
+    ],
+    ["Error", "number error", (row) => datum(row.errJ, roundedBound(row.errJ, "J"))],
   ];
-  if (rows.some((row) => row.netJ !== null)) {
-    columns.splice(4, 0, ["Above idle", "number", netEnergy]);
-  }
+  if (rows.some((row) => row.n > 2)) columns.push(["Median", "number median", medianEnergy]);
+  if (rows.some((row) => row.netJ !== null)) columns.push(["Above idle", "number net", netEnergy]);
+  columns.push(["Power", "number power", (row) => tagFigure(row.meanW, row.marginW, "W")]);
   return columns;
 }
 
@@ -103,15 +162,23 @@ function chargeColumns(rows) {
   /** @type {Column[]} */
   const columns = [
     barColumn(rows, (row) => [of(row, "meanC"), of(row, "halfC")]),
-    ["Mean charge", "number charge", (row) => amount(of(row, "meanC"), "C", 5)],
-    ["95 % interval", "number", (row) => plusMinus(of(row, "halfC"), "C")],
-    ["Error", "number", (row) => plusMinus(of(row, "errC"), "C")],
-    ["Current", "number current", (row) => amount(of(row, "meanA"), "A")],
-    ["Error", "number", (row) => plusMinus(errA(row), "A")],
-    ["Peak", "number", (row) => amount(of(row, "peakA"), "A")],
+    ...meanColumns(rows, [
+      "Mean charge",
+      "number answer charge",
+      (row) => tagFigure(of(row, "meanC"), of(row, "marginC"), "C"),
+    ]),
+    [
+      "95\u00a0% interval",
+      "number",
+      (row) => plusMinus(scatterOf(of(row, "halfC"), of(row, "meanC")), "C"),
+    ],
+    ["Error", "number", (row) => roundedBound(of(row, "errC"), "C")],
+    ["Current", "number current", (row) => tagFigure(of(row, "meanA"), of(row, "marginA"), "A")],
+    ["Error", "number", (row) => roundedBound(errA(row), "A")],
+    ["Peak", "number", (row) => tagFigure(of(row, "peakA"), null, "A")],
   ];
   if (rows.some((row) => of(row, "meanV") !== null)) {
-    columns.push(["Voltage", "number voltage", (row) => amount(of(row, "meanV"), "V")]);
+    columns.push(["Voltage", "number voltage", (row) => tagFigure(of(row, "meanV"), null, "V")]);
   }
   return columns;
 }
@@ -136,8 +203,8 @@ function tagTable(rows, figures, factors) {
     ["Tag", "name", nameOf],
     ...factors.map(factorColumn),
     ...figures,
-    ["Time", "number", (row) => amount(row.meanS, "s")],
-    ["n", "number", (row) => String(row.n)],
+    ["Time", "number time", (row) => tagFigure(row.meanS, row.marginS, "s")],
+    ["n", "number count", (row) => String(row.n)],
   ];
   if (rows.some(remarks)) columns.push(["Flags", "flags", remarks]);
   return table(
@@ -169,6 +236,9 @@ export function tagTables(run, rail) {
     rows.some((row) => row.charge) ? tagTable(rows, chargeColumns(rows), factors) : "",
     note(
       `The interval is for the mean of n ${run.unit}s: how much they differ. `,
+      rows.some((row) => row.summed)
+        ? "Each of those n values is the sum of the tag's calipers in one iteration. "
+        : "",
       rows.some((row) => row.flags.includes("correlated"))
         ? "It is widened where they are correlated or drift. "
         : "",
@@ -186,6 +256,9 @@ export function tagTables(run, rail) {
         ? ` For ${counted(run.tagsLeftOut, "more tag")} that used less, see leap report --summary.`
         : "",
     ),
+    ...Object.entries(MARK_MEANINGS)
+      .filter(([mark]) => rows.some((row) => row.marks.includes(mark)))
+      .map(([mark, meaning]) => note(html("mark", {}, mark), ` ${meaning}`)),
   );
 }
 
@@ -198,12 +271,20 @@ function spreadFigure(row, unit, ofCharge) {
   const { sum, sumUnit } = QUANTITIES[ofCharge ? "current" : "power"];
   const mean = (ofCharge ? row.charge?.meanC : row.meanJ) ?? 0;
   const half = (ofCharge ? row.charge?.halfC : row.halfJ) ?? 0;
-  const sd = ofCharge ? "" : `, sd ${amount(row.sdJ, "J", 3)}`;
+  const sdJ = scatterOf(row.sdJ, row.meanJ);
+  const sd = ofCharge ? "" : `, sd ${roundedTo(sdJ, sdJ, "J")}`;
+  const error = (ofCharge ? row.charge?.errC : row.errJ) || null;
+  const summed = row.summed ? `; each sums ${summedCalipers(row)}` : "";
   const thinned = row.values.length < row.n ? `; the ${row.values.length} outermost drawn` : "";
   return html(
     "figure",
     {},
-    html("figcaption", {}, html("strong", {}, nameOf(row)), ` n ${row.n}${sd}${thinned}`),
+    html(
+      "figcaption",
+      {},
+      html("strong", {}, ...unbroken(nameOf(row))),
+      ` n ${row.n}${sd}${summed}${thinned}`,
+    ),
     scatter({
       width: 340,
       title: `${sum} of each ${unit} of ${nameOf(row)}`,
@@ -214,6 +295,8 @@ function spreadFigure(row, unit, ofCharge) {
       dots: row.values,
       band: [0.5, row.n + 0.5].map((x) => [x, mean - half, mean + half]),
       level: mean,
+      describe: ([place, value]) =>
+        `${unit} ${place}${row.leftOut ? " of those that count" : ""}: ${roundedTo(value, error, sumUnit)}`,
     }),
   );
 }

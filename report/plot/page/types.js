@@ -74,13 +74,15 @@
  * @property {Maybe} meanC
  * @property {Maybe} halfC the half-width of the 95 % confidence interval
  * @property {Maybe} errC
+ * @property {Maybe} marginC
  * @property {Maybe} meanA
+ * @property {Maybe} marginA
  * @property {Maybe} peakA
  * @property {Maybe} meanV
  */
 
 /**
- * The summary of one tag on one rail.
+ * The summary of one tag on one rail. A margin is half an interval plus the error.
  * @typedef {object} TagFigures
  * @property {number} rail
  * @property {number} n
@@ -91,10 +93,17 @@
  * @property {Maybe} sdJ
  * @property {Maybe} halfJ the half-width of the 95 % confidence interval
  * @property {Maybe} errJ
+ * @property {Maybe} marginJ
+ * @property {Maybe} medianJ
+ * @property {Maybe} medianMarginJ
  * @property {Maybe} netJ
- * @property {Maybe} netHalfJ
+ * @property {Maybe} netMarginJ
  * @property {Maybe} meanW
+ * @property {Maybe} marginW
  * @property {Maybe} meanS
+ * @property {Maybe} marginS
+ * @property {string[]} marks its doubts, such as "outliers"
+ * @property {[number, number]} [summed] the fewest and most calipers that a value sums
  * @property {Charge} [charge] if the rail has a current
  * @property {(string | null)[]} [factors] the text of each of the study's `factors`
  * @property {[number, number][]} values each value's number, from 1, and its joules, or
@@ -213,12 +222,18 @@
  * @property {string} b
  * @property {Maybe} aJ
  * @property {Maybe} bJ
+ * @property {Maybe} aMarginJ
+ * @property {Maybe} bMarginJ
  * @property {Maybe} ratio
  * @property {Maybe} low
  * @property {Maybe} high
+ * @property {string} ratioText rounded to its interval
+ * @property {string} lowText
+ * @property {string} highText
  * @property {Maybe} p
  * @property {string} verdict
  * @property {string} [reason] why it is undecided
+ * @property {string} [gist] that reason in a few words
  * @property {string} sentence
  * @property {string} flags
  */
@@ -230,6 +245,8 @@
  * @typedef {object} Report
  * @property {string} version
  * @property {string[]} warnings
+ * @property {number} warningsLeftOut
+ * @property {string[]} advice each kind of doubt about the tags, and how many have it
  * @property {Run[]} runs
  * @property {Comparison[]} comparisons
  */

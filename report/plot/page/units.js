@@ -58,7 +58,7 @@ export function plusMinus(value, unit) {
   return value === null ? "NA" : `±${roundedTo(value, value, unit)}`;
 }
 
-// What follows, down to roundedBound(), is the rule of report/stats/rounding.h.
+// What follows, down to roundedBound(), keeps to the rule of report/stats/rounding.h.
 
 /** A smaller share of a value is the error of arithmetic, and not a scatter. */
 const NEGLIGIBLE = 1e-9;
@@ -157,6 +157,44 @@ export function measured(value, margin, unit) {
 export function roundedTo(value, margin, unit) {
   const [digits, , suffix] = figureParts(value, margin, unit);
   return digits + suffix;
+}
+
+/**
+ * Returns a scatter about `value`, or 0 if it is only the error of arithmetic.
+ * @param {Maybe} size
+ * @param {Maybe} value
+ */
+export function scatterOf(size, value) {
+  return size && size <= NEGLIGIBLE * Math.abs(value ?? 0) ? 0 : size;
+}
+
+/**
+ * Returns a value that has no interval of its own with three digits, or with fewer
+ * if what it rests on is off by `margin`.
+ * @param {Maybe} value
+ * @param {Maybe} margin
+ * @param {string} unit
+ */
+export function roughly(value, margin, unit) {
+  const isCoarse = Number(margin) > Math.abs(value ?? 0) / 10;
+  return roundedTo(value, isCoarse ? margin : null, unit);
+}
+
+/**
+ * Returns an interval such as "2.71 to 2.89 J", with its ends rounded outwards.
+ * @param {number} low
+ * @param {number} high
+ * @param {string} unit
+ */
+export function roundedInterval(low, high, unit) {
+  const [factor, suffix] = unitFor(Math.max(-low, high), unit);
+  const half = (high - low) / 2 / factor;
+  if (half <= (NEGLIGIBLE * high) / factor) return roundedTo(high, null, unit);
+  const place = lastPlace(half, 2);
+  const step = 10 ** place;
+  const from = step * Math.floor(low / factor / step + NEGLIGIBLE);
+  const to = step * Math.ceil(high / factor / step - NEGLIGIBLE);
+  return `${atPlace(from, place)} to ${atPlace(to, place)}${suffix}`;
 }
 
 /**

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/utf8.h"
-#include "report/stats/rounding.h"
 
 #define EM 8
 #define CAP 2.2
@@ -164,7 +163,9 @@ struct leap_phrase leap_point_values(const struct leap_chart *chart,
 		leap_append(values.text, sizeof(values.text), "%s%s %s",
 			    *values.text ? ", " : "",
 			    leap_utf8_shorten(of->name, 40).text,
-			    leap_rounded_text(at->value, at->ci_half, of->unit)
+			    leap_svg_measured(at->value,
+					      leap_estimate_margin(at),
+					      of->unit)
 				    .text);
 	}
 	return values;

@@ -76,6 +76,7 @@ static void put_key(struct leap_canvas *canvas)
 	size_t most = 0;
 	struct leap_phrase errors = largest_errors(canvas);
 	bool sensed = *errors.text;
+	bool ranked = plan->kind == LEAP_CHART_RANKING;
 
 	for (size_t i = 0; i < leap_chart_drawn_count(chart); i++) {
 		size_t n = leap_chart_drawn(chart, i)->row->n;
@@ -92,12 +93,14 @@ static void put_key(struct leap_canvas *canvas)
 	if (most > 1)
 		leap_append(bars.text, sizeof(bars.text),
 			    "Thin bar%s: 95 %% interval. ",
-			    plan->kind == LEAP_CHART_RANKING ? " and \u00b1" :
-							       "");
+			    ranked && !sensed ? " and \u00b1" : "");
 	if (sensed)
 		leap_append(bars.text, sizeof(bars.text),
 			    "Pale bar: measurement error, up to %s. ",
 			    errors.text);
+	if (ranked && sensed)
+		leap_append(bars.text, sizeof(bars.text), "\u00b1: %s. ",
+			    most > 1 ? "the sum of both" : "that error");
 	leap_svg_note(&canvas->sheet, "%s%s", bars.text,
 		      fewest == 1 ? "A single value has no interval." : "");
 }

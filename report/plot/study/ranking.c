@@ -43,12 +43,13 @@ static struct leap_phrase value_text(const struct leap_canvas *canvas,
 	const struct leap_estimate *at = &chart->points.at[rank].at[LEAP_Y];
 	const struct leap_ruler *ruler = &canvas->rulers[LEAP_Y];
 	const char *unit = chart->plan.axes[LEAP_Y].variable.unit;
+	double margin = leap_estimate_margin(at);
 	struct leap_phrase text;
 
 	if (!*unit || ruler->least_size < ruler->factor / 1000)
-		return leap_rounded_text(at->value, at->ci_half, unit);
+		return leap_svg_measured(at->value, margin, unit);
 	text = leap_rounded_text(at->value / ruler->factor,
-				 at->ci_half / ruler->factor, "");
+				 margin / ruler->factor, "");
 	return leap_phrase("%s %s", text.text, ruler->unit.text);
 }
 
