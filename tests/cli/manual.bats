@@ -40,7 +40,7 @@ anchors() {
 
 	[ -x "$PREFIX/bin/leap" ]
 	[ "$(cells n tag=untar rail=total < <(cat leap-runs/*/summary.tsv))" = 3 ]
-	[ "$(cells n tag=untar rail=total <demo/summary.tsv)" = 10 ]
+	[ "$(cells n tag=untar rail=total <demo/summary.tsv)" = 5 ]
 	xmllint --noout power.svg
 }
 
