@@ -33,7 +33,7 @@ crowd() {
 		steps+=(focus '[name=from]' write "${range% *}" press tab write "${range#* }" press enter
 			seen .brief exact "$ENERGY")
 	done
-	visit run/plot.html "${steps[@]}" seen .remark value '[name=to]'
+	visit run/plot.html "${steps[@]}" seen .remark value '[name=to]' write 2.9 seen .remark
 	has "${lines[0]}" '0.8 to 1.3 s'
 	near "${lines[1]}" 1.55 1e-5
 	has "${lines[2]}" '1.5 to 2 s'
@@ -42,7 +42,7 @@ crowd() {
 	near "${lines[5]}" 0.85 1e-5
 	near "${lines[7]}" 3.25 1e-5
 	[ "${lines[8]}" = 'This page holds 0 to 3 s, so the range is cut to that.' ]
-	[ "${lines[9]}" = 3 ]
+	[ "${lines[*]:9}" = 3 ]
 }
 
 @test "no figure stands below a time that is refused, or not yet entered" {
@@ -213,10 +213,10 @@ print(amps.index(max(amps)) / 1e5, max(amps), min(amps))' <52-p/current.f32.bin)
 	leap import watts.csv -b board.json -o run
 	leap plot run
 	visit run/plot.html text '.readout :is(td.energy, td.error, td.mean)' seen '.brief strong' exact "$ENERGY" \
-		type '[name=to]=0.9' text "$ENERGY"
+		type '[name=to]=0.9' seen .brief
 	[ "${lines[*]:0:4}" = '13.92 J ±140 mJ 13.92 W 13.92 J on CPU' ]
 	near "${lines[4]}" 13.9187492 2e-6
-	[ "${lines[5]}" = '12.53 J' ]
+	[ "${lines[5]}" = '12.53 J on CPU · no error bound for a range 0 to 0.9 s' ]
 }
 
 @test "a reload keeps the range, the caliper, the rail, the quantity and the axis" {

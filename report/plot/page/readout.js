@@ -226,7 +226,9 @@ export function drawReadout({ run, allPanels, view }, rail, shown) {
     const { sum, error, mean, volts } = figureCells(row);
     const doubts = row.flags && row.flags !== "ok" ? ` (${row.flags})` : "";
     figures = [html("strong", {}, sum, ` on ${run.rails[rail]}${doubts}`), simulated];
-    figures.push(` · ${bound.toLowerCase()} ${error}`);
+    // A resolution that is finer than the digits would pass for the figure's accuracy.
+    const finer = (row.margin ?? 0) > (row.error ?? 0);
+    figures.push(finer ? " · no error bound for a range" : ` · ${bound.toLowerCase()} ${error}`);
     if (row.quantity === "current")
       figures.push(" · mean ", shown === "voltage" && row.meanV ? volts : mean);
   }

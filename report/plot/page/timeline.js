@@ -320,6 +320,7 @@ export class TimePlot {
     // The tables keep their room, so that nothing moves under the pointer.
     this.element.classList.toggle("in-doubt", doubt !== "");
     if (doubt) {
+      this.remark.replaceChildren();
       this.brief.replaceChildren(doubt);
       return;
     }
