@@ -1,6 +1,6 @@
 // The energy and the charge of the chosen caliper, or of the range in view.
 
-import { html, note, table } from "./dom.js";
+import { datum, html, note, table } from "./dom.js";
 import { describeBar } from "./lanes.js";
 import { endsAsText } from "./range.js";
 import { amount, QUANTITIES, roundedBound, roundedTo } from "./units.js";
@@ -97,16 +97,6 @@ function estimate(run, { panel, cells, quantity }, supply, { fromS, toS }) {
   };
 }
 
-/**
- * Returns a rounded text that holds its number in full, for a program or a tooltip.
- * @param {Maybe} value
- * @param {string} text
- * @param {string} unit
- */
-function withDigits(value, text, unit) {
-  return value === null ? text : html("data", { value, title: amount(value, unit, 9) }, text);
-}
-
 /** @param {Figures} figures */
 export function figureCells({ quantity, sum, error, margin, mean, least, peak, meanV, spanS }) {
   const { unit, sumUnit } = QUANTITIES[quantity];
@@ -119,9 +109,9 @@ export function figureCells({ quantity, sum, error, margin, mean, least, peak, m
   const extremeText = (extreme, sign) =>
     extreme ? `${extreme.sure ? "" : `${sign}\u00a0`}${amount(extreme.value, unit)}` : "NA";
   return {
-    sum: withDigits(sum, roundedTo(sum, sumMargin, sumUnit), sumUnit),
+    sum: datum(sum, roundedTo(sum, sumMargin, sumUnit)),
     error: boundText(error, sumUnit),
-    mean: withDigits(mean, roundedTo(mean, sumMargin && sumMargin / sampledS, unit), unit),
+    mean: datum(mean, roundedTo(mean, sumMargin && sumMargin / sampledS, unit)),
     meanError: boundText(error && error / sampledS, unit),
     least: extremeText(least, "≥"),
     peak: extremeText(peak, "≤"),

@@ -1,7 +1,7 @@
 // Shows the rails and the lanes over one range of time, and zooms and pans it.
 
 import { CaliperList } from "./calipers.js";
-import { button, html, note, section } from "./dom.js";
+import { button, html, note, section, unbroken } from "./dom.js";
 import { Lanes } from "./lanes.js";
 import { RailPanel } from "./panel.js";
 import { Probe } from "./probe.js";
@@ -187,10 +187,8 @@ export class TimePlot {
     this.element
       .querySelector("h2")
       ?.replaceChildren(`${QUANTITIES[chosen].title} over time${simulated ? " (simulated)" : ""}`);
-    this.resolution.textContent = describeResolution(
-      timeline,
-      this.panels.map(({ panel }) => panel),
-    );
+    const shown = this.panels.map(({ panel }) => panel);
+    this.resolution.replaceChildren(...unbroken(describeResolution(timeline, shown)));
   }
 
   /** @returns {Settings} */
