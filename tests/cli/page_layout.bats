@@ -184,9 +184,8 @@ with_outliers() {
 }
 
 @test "undecided gives its reason, even beside an interval that excludes 1" {
-	for pair in before=1 after=2; do
-		awk -v w="${pair#*=}" 'BEGIN { for (i = 0; i <= 1000; i++) print w * (1 + i / 1e5) }' | imported CPU 100 "${pair%=*}"
-	done
+	seq 100000 101000 | imported CPU 100 before
+	seq 200000 2 202000 | imported CPU 100 after
 	# Each caliper is shorter than ten samples.
 	printf 'x, work, %ss, %s.05s\n' 1 1 7 7 3 3 5 5 >calipers
 	leap plot before after -e calipers
@@ -206,8 +205,8 @@ with_outliers() {
 	warned=$(grep -c 'warning:' <<<"$stderr")
 	holds "$warned > 16"
 	below='document.querySelector(".tags td.answer").getBoundingClientRect().bottom'
-	visit page.html size 1280x720 reload '' script "$below" script 'document.querySelector(".caveats").textContent.includes("negative")' \
-		phone 390x844 reload '' script "$below" \
+	visit page.html size 1280x720 reload '' script "$below" phone 390x844 reload '' \
+		script 'document.querySelector(".caveats").textContent.includes("negative")' script "$below" \
 		text '.caveats:not(.rest) li:first-child strong' text .also tap '.also button' \
 		script 'document.querySelector(".rest").getBoundingClientRect().top' \
 		script '[...document.querySelectorAll(".caveats li")].filter((e) => e.checkVisibility() && e.textContent.startsWith("warning")).length'

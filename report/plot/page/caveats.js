@@ -11,6 +11,8 @@ const LETTER_PX = 8.5;
 
 /** The flags that leave a figure without any bound, which come first. */
 const VOIDING = ["clipped", "suspect", "part-time", "paused", "short", "non-additive"];
+/** The flags of what is left out of the means, which come after the warnings. */
+const EXCLUDING = ["failed", "outside", "unclosed"];
 
 /** @type {Record<string, string>} */
 const MEANINGS = {
@@ -63,8 +65,9 @@ function describeDoubt(doubt, run) {
 function caveatRank([label, text]) {
   if (label === "simulated") return 0;
   if (VOIDING.includes(label)) return 1;
+  if (EXCLUDING.includes(label)) return 3;
   // These are routine, and the second comes once for each rail.
-  return label === "warmup" || text.includes("its supply is assumed") ? 3 : 2;
+  return label === "warmup" || text.includes("its supply is assumed") ? 4 : 2;
 }
 
 /**
