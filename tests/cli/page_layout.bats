@@ -143,9 +143,9 @@ with_outliers() {
 	echo 'x, uneven, 3.8s, 3.9s, iteration=3' >>calipers
 	leap plot run -e calipers -o page.html
 	visit page.html script "$(shown twice 'summed count')" script "$(shown uneven summed)" \
-		script "$(shown once summed) + '.'" text '.tags th.answer' \
+		script "$(shown once summed) + '.'" text '.tags th.summed' \
 		script "$(row twice).querySelector('.answer data').value" text '.spread figcaption'
-	[ "${lines[*]:0:4}" = '2 calipers|3 1 to 2 calipers . Mean energy per iteration' ]
+	[ "${lines[*]:0:4}" = '2 calipers|3 1 to 2 calipers . An iteration sums' ]
 	near "${lines[4]}" 1.2 1e-6
 	has "${lines[5]}" 'each sums 2 calipers'
 }

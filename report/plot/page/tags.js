@@ -116,17 +116,13 @@ function summedCalipers({ summed }) {
 }
 
 /**
- * Returns the column of the means, and one that says what each value sums, if any does.
+ * Returns a column that says what each value sums, if any sums several calipers.
  * @param {TagRow[]} rows
- * @param {Column} means
  * @returns {Column[]}
  */
-function meanColumns(rows, [heading, kind, cell]) {
-  if (!rows.some((row) => row.summed)) return [[heading, kind, cell]];
-  return [
-    ["Sum of", "number summed", summedCalipers],
-    [`${heading} per iteration`, kind, cell],
-  ];
+function summedColumns(rows) {
+  if (!rows.some((row) => row.summed)) return [];
+  return [["An iteration sums", "number summed", summedCalipers]];
 }
 
 /** @param {TagRow[]} rows */
@@ -134,11 +130,8 @@ function energyColumns(rows) {
   /** @type {Column[]} */
   const columns = [
     barColumn(rows, (row) => [row.meanJ, row.halfJ]),
-    ...meanColumns(rows, [
-      "Mean energy",
-      "number answer energy",
-      (row) => tagFigure(row.meanJ, row.marginJ, "J"),
-    ]),
+    ...summedColumns(rows),
+    ["Mean energy", "number answer energy", (row) => tagFigure(row.meanJ, row.marginJ, "J")],
     [
       "95\u00a0% interval",
       "number interval",
@@ -162,11 +155,12 @@ function chargeColumns(rows) {
   /** @type {Column[]} */
   const columns = [
     barColumn(rows, (row) => [of(row, "meanC"), of(row, "halfC")]),
-    ...meanColumns(rows, [
+    ...summedColumns(rows),
+    [
       "Mean charge",
       "number answer charge",
       (row) => tagFigure(of(row, "meanC"), of(row, "marginC"), "C"),
-    ]),
+    ],
     [
       "95\u00a0% interval",
       "number",
