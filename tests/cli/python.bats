@@ -52,7 +52,8 @@ block() {
 	git -C source -c user.name=test -c user.email=test@example.org commit -qm all
 	"$PYTHON" -m venv --system-site-packages --without-pip venv
 	PATH=$PWD/venv/bin:$PATH
-	pip_install "git+file://$PWD/source" pandas
+	pip_install "git+file://$PWD/source"
+	grep -x 'Requires-Dist: pandas[^;]*' venv/lib/*/site-packages/leap-*/METADATA
 	printf '#!/bin/sh\nexec python -m pytest "$@"\n' | install /dev/stdin venv/bin/pytest
 
 	block sh 1 | sh -e
@@ -74,7 +75,7 @@ block() {
 	install -D /dev/null source/build/lib/libleap.a
 	find source | sort >before
 	"$PYTHON" -m venv --without-pip venv
-	pip_install ./source
+	pip_install --no-deps ./source
 	find source | sort | diff before -
 
 	site=$(echo venv/lib/*/site-packages)
