@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable
 from typing import IO, Any
 
-from .program import Columns
+from .program import Rows
 
 try:
+    import numpy as np
     import pandas as pd
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
@@ -30,11 +32,12 @@ _WHOLE = {
 _USE_COLUMN = """`.flags` is pandas' own attribute; write `["flags"]` for leap's"""
 
 
-class _Flags(pd.Flags):
+# pandas' stubs do not declare its flags.
+class _Flags(pd.Flags):  # type: ignore[misc, name-defined]
     """pandas' own flags, which would be quietly unequal to any text."""
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, pd.Flags):
+        if not hasattr(other, "allows_duplicate_labels"):
             raise TypeError(_USE_COLUMN)
         return bool(self.allows_duplicate_labels == other.allows_duplicate_labels)
 
@@ -51,15 +54,17 @@ class _Flags(pd.Flags):
         return f"{super().__repr__()} {_USE_COLUMN}"
 
 
-def _guarded(flags: Any) -> Any:
-    flags.__class__ = _Flags
-    return flags
+class _Guard:
+    @property
+    def flags(self) -> Any:
+        flags = super().flags  # type: ignore[misc]
+        flags.__class__ = _Flags
+        return flags
 
 
-class Row(pd.Series):
+class Row(_Guard, pd.Series):
     """A Series whose `.flags` cannot be mistaken for the cell of that name."""
 
-    flags = property(lambda self: _guarded(super().flags))
     _constructor = property(lambda self: Row)
     _constructor_expanddim = property(lambda self: Table)
 
@@ -72,26 +77,37 @@ def _series(*args: Any, **kwargs: Any) -> pd.Series:
     return series
 
 
-class Table(pd.DataFrame):
+class Table(_Guard, pd.DataFrame):
     """A DataFrame whose `.flags` cannot be mistaken for the column of that name."""
 
-    flags = property(lambda self: _guarded(super().flags))
     _constructor = property(lambda self: Table)
     _constructor_sliced = property(lambda self: _series)
 
 
-def _column(name: str, values: Sequence[Any]) -> pd.Series:
-    if _TEXT.fullmatch(name) or str in set(map(type, values)):
-        # pandas chooses its own type for text, but needs some text to do so.
-        return pd.Series(values, dtype=None if any(values) else object)
-    return pd.Series(values, dtype=_WHOLE.get(name, "float64"))
+def _packed(name: str, cells: tuple[Any, ...]) -> Any:
+    """Makes an array of cells, in which equal texts share their memory."""
+    if not _TEXT.fullmatch(name):
+        types = set(map(type, cells))
+        if types == {type(None)}:
+            return np.full(len(cells), np.nan)  # far quicker, and many columns are so
+        if str not in types:
+            return np.array(cells, dtype=float)
+    return np.array([cell and sys.intern(cell) for cell in cells], dtype=object)
 
 
-def table(columns: Columns) -> Table:
-    return Table({name: _column(name, values) for name, values in columns.items()})
+def table(batches: Iterable[Rows]) -> pd.DataFrame:
+    parts: dict[str, list[Any]] = {}
+    for rows in batches:
+        for name, cells in zip(rows[0], zip(*(row.values() for row in rows))):
+            parts.setdefault(name, []).append(_packed(name, cells))
+    columns = {
+        name: pd.Series(np.concatenate(parts.pop(name)), dtype=_WHOLE.get(name))
+        for name in list(parts)
+    }
+    return Table(columns, copy=False)
 
 
-def samples(csv: IO[bytes]) -> Table:
+def samples(csv: IO[bytes]) -> pd.DataFrame:
     """Reads the CSV of `leap export`."""
     # The usual parser can be off in the last bit.
     frame = pd.read_csv(
@@ -100,13 +116,13 @@ def samples(csv: IO[bytes]) -> Table:
         dtype={"flags": "category", "source": "category"},
         encoding_errors="replace",
     )
-    frame = frame.astype({name: "float64" for name in frame if name.endswith(")")})
     # leap puts an apostrophe before what a spreadsheet would take for a formula.
-    frame.columns = [re.sub(r"^'(?= *'*[-=+@\t\r])", "", name) for name in frame]
-    return Table(frame)
+    names = frame.columns.str.replace(r"^'(?= *'*[-=+@\t\r])", "", regex=True)
+    types = {name: "float64" for name in names if name.endswith(")")}
+    return Table(frame.set_axis(names, axis="columns").astype(types))
 
 
-def joined(parts: list[Table]) -> Table:
+def joined(parts: list[pd.DataFrame]) -> Table:
     """Stacks samples. Their text repeats in each row, and so is categorical."""
     whole = Table(pd.concat(parts, ignore_index=True))
     texts = ("run", "source", "flags", "command")

@@ -86,11 +86,11 @@ class Measurement:
 
     def _read_row(self, warned: list[str]) -> None:
         rail = program.options(rail=self._wanted_rail)
-        table = program.report([*rail, str(self.folder)], warned)
         rows = {
-            table["rail"][at]: {name: cells[at] for name, cells in table.items()}
-            for at, description in enumerate(table["description"])
-            if description == self._caliper.description
+            row["rail"]: row
+            for batch in program.report([*rail, str(self.folder)], warned)
+            for row in batch
+            if row["description"] == self._caliper.description
         }
         if not rows:
             raise LeapError(f"{self.folder}: leap ended before the block did")

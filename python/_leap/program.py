@@ -10,16 +10,13 @@ import subprocess
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import IO, Any, Union
 
 AnyPath = Union[str, "os.PathLike[str]"]
-Columns = dict[str, list[Any]]
+Rows = list[dict[str, Any]]
 
 _BATCH_BYTES = 1 << 18
-
-# The flags that keep a caliper out of the summary.
-LEFT_OUT_FLAGS = frozenset({"failed", "warmup", "outside", "unclosed"})
 
 
 class LeapError(Exception):
@@ -90,22 +87,15 @@ def call(
     return done.stdout
 
 
-def report(arguments: list[str], warned: list[str]) -> Columns:
-    """Returns a table of `leap report`.
+def report(arguments: list[str], warned: list[str]) -> Iterator[Rows]:
+    """Yields a table of `leap report` in batches, since its rows take much memory.
 
     It is read as JSON, since TSV does not tell the text NA from a missing value.
     """
-    columns: Columns = {}
     with tempfile.TemporaryFile() as table:
         call(["report", "--format=json", *arguments], warned, table)
         table.seek(0)
         table.readline()  # the array's "[", after which each row has a line
-        # In batches, since a whole table's rows would take far more memory.
-        while lines := table.readlines(_BATCH_BYTES):
-            text = b"".join(lines).decode(errors="replace").rstrip(",]\n")
-            rows = json.loads(f"[{text}]")
-            for name, cells in zip(rows and rows[0], zip(*map(dict.values, rows))):
-                if isinstance(cells[0], str):
-                    cells = tuple(cell and sys.intern(cell) for cell in cells)
-                columns.setdefault(name, []).extend(cells)
-    return columns
+        while lines := table.read(_BATCH_BYTES) + table.readline():
+            if text := lines.decode(errors="replace").rstrip(",]\n"):
+                yield json.loads(f"[{text}]")

@@ -12,11 +12,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import program
-from .program import LEFT_OUT_FLAGS, AnyPath, Columns, LeapError
+from .program import AnyPath, LeapError
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
+    from pandas import DataFrame, Series
 
+# The flags that keep a caliper out of the summary.
+_LEFT_OUT_FLAGS = frozenset({"failed", "warmup", "outside", "unclosed"})
 # Warnings about what this module does not need, or makes up for.
 _NEEDLESS_OF_TABLES = re.compile(r"the run's own tables were not updated")
 _NEEDLESS_OF_SAMPLES = re.compile(
@@ -24,29 +26,24 @@ _NEEDLESS_OF_SAMPLES = re.compile(
 )
 
 
-def _counted(regions: Columns, summary: Columns) -> list[bool]:
+def _counted(regions: DataFrame, summary: DataFrame) -> Series[bool]:
     """Says of each row of `regions` whether it counts in the summary.
 
     Where the summary sums each iteration, one caliper that is left out takes its
     whole sum with it, and a caliper between iterations belongs to no sum.
     """
-    summed = {
-        run for run, unit in zip(summary["run"], summary["unit"]) if unit == "iteration"
-    }
-    groups = zip(regions["run"], regions["command"], regions["tag"], regions["rail"])
-    rows = list(zip(groups, regions["iteration"], regions["flags"]))
-    sound = {
-        flags: LEFT_OUT_FLAGS.isdisjoint(flags.split(","))
-        for flags in set(regions["flags"])
-    }
-    with_sums = {group for group, turn, _ in rows if turn and group[0] in summed}
-    spoilt = {(group, turn) for group, turn, flags in rows if not sound[flags]}
-    return [
-        turn is not None and (group, turn) not in spoilt
-        if group in with_sums
-        else sound[flags]
-        for group, turn, flags in rows
-    ]
+    flags = regions["flags"]
+    sound = flags.isin(
+        [each for each in flags.unique() if _LEFT_OUT_FLAGS.isdisjoint(each.split(","))]
+    )
+    summed = regions["run"].isin(summary["run"][summary["unit"] == "iteration"])
+    in_sum = summed & regions["iteration"].notna()
+    if not in_sum.any():
+        return sound
+    keys = [regions[name].factorize()[0] for name in ("run", "command", "tag", "rail")]
+    group = sound.groupby(keys).ngroup()
+    whole = sound.groupby([group, regions["iteration"].fillna(0)]).transform("all")
+    return (in_sum & whole) | (sound & ~group.isin(group[in_sum]))
 
 
 def _sessions(folder: Path) -> list[Path]:
@@ -86,26 +83,29 @@ class Run:
 
         # Samples may be asked for from another directory.
         self.folders = [folder.absolute() for folder in folders]
+        self._here = os.path.join(os.getcwd(), "")
         self._pool = pool
         self._left_out = left_out
         self._options = options
         arguments = [*program.options(**options), *["--pool"] * pool, "--"]
         arguments += map(str, folders)
         self._warned: list[str] = []
-        regions = program.report(arguments, self._warned)
-        summary = program.report(["--summary", *arguments], self._warned)
-        self.simulated = "simulated" in regions["source"]
+        rows = frames.table(program.report(arguments, self._warned))
+        self.summary: DataFrame = frames.table(
+            program.report(["--summary", *arguments], self._warned)
+        )
+        self.simulated = bool((self.summary["source"] == "simulated").any())
         # The program may be of a release that has no sessions.
-        regions.setdefault("session", [1] * len(regions["run"]))
+        if "session" not in rows:
+            rows["session"] = 1
 
-        rows = frames.table(regions).assign(counted=_counted(regions, summary))
+        rows["counted"] = _counted(rows, self.summary)
         self._calipers = rows[
             ["run", "session", "tag", "rep", "command", "iteration", "counted"]
         ]
         if not left_out:
-            rows = rows[rows["counted"]].drop(columns="counted")
+            rows = rows[rows.pop("counted")]
         self.regions: DataFrame = rows.reset_index(drop=True)
-        self.summary: DataFrame = frames.table(summary)
         program.warn(w for w in self._warned if not _NEEDLESS_OF_TABLES.search(w))
 
     def __repr__(self) -> str:
@@ -131,7 +131,7 @@ class Run:
                     f"{name}: has {len(sessions)} sessions, but its tables have "
                     f"{count}; for samples, load each run by itself"
                 )
-            found += [(name, i + 1, sessions[i]) for i in range(count)]
+            found += [(str(name), i + 1, sessions[i]) for i in range(count)]
         return found
 
     def samples(
@@ -183,10 +183,13 @@ class Run:
                 f'no caliper of "{tag}" counts; for its samples, load the run '
                 "with left_out=True"
             )
+        # load() has given some of these, with the folders' paths as it got them.
+        known = {warning.removeprefix(self._here) for warning in self._warned}
         program.warn(
             warning
             for warning in warned
-            if warning not in self._warned and not _NEEDLESS_OF_SAMPLES.search(warning)
+            if warning.removeprefix(self._here) not in known
+            and not _NEEDLESS_OF_SAMPLES.search(warning)
         )
         return frames.joined(parts)
 

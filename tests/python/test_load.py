@@ -113,6 +113,14 @@ def test_what_the_summary_leaves_out_is_left_out(steady):
         counted.samples("ba")
 
 
+def test_samples_do_not_repeat_the_warnings_of_load(steady):
+    with pytest.warns(leap.LeapWarning, match="not within the samples"):
+        run = leap.load(steady(["x, a, 1s, 2s", "x, b, 7s, 8s"]))
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", leap.LeapWarning)
+        assert len(run.samples("a", rate=1)) == 1
+
+
 def test_a_failure_takes_its_iterations_sum_with_it(steady):
     run = leap.load(
         steady(
