@@ -76,7 +76,7 @@ class _Calipers:
         caliper = self._caliper(_tag_of(item.nodeid))
         caliper._thread = threading.get_native_id()
         caliper._start_ns = start_ns
-        caliper._write(f"{end_ns}ns" + (", flags=failed" if self._failed else ""))
+        caliper._end(end_ns, self._failed)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if (terminalreporter.config.getoption("numprocesses", None) or 0) > 1:
@@ -106,7 +106,7 @@ class _Session:
         except LeapError as error:
             raise pytest.UsageError(f"leap: {error}") from error
 
-    def _end(self) -> bool:
+    def _end(self, passed: bool) -> bool:
         """Completes the run, if it is under way. Returns False if leap failed."""
         from _leap import program
 
@@ -116,7 +116,7 @@ class _Session:
         try:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", program.LeapWarning)
-                measurement.__exit__(None, None, None)
+                measurement.__exit__(None, None if passed else Exception(), None)
             warned = [str(each.message) for each in caught]
             folder = str(measurement.folder)
             text = program.call(["report", "--brief", folder], warned)
@@ -128,7 +128,8 @@ class _Session:
         return True
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if not self._end() and not session.exitstatus:
+        passed = not session.exitstatus
+        if not self._end(passed) and passed:
             session.exitstatus = pytest.ExitCode.INTERNAL_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
@@ -137,7 +138,7 @@ class _Session:
             terminalreporter.write_line(line)
 
     def pytest_unconfigure(self) -> None:
-        self._end()
+        self._end(passed=False)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -131,6 +131,7 @@ class Caliper:
         self._keys()
         self._thread = 0
         self._start_ns = 0
+        self._failed = False
 
     def __enter__(self) -> Caliper:
         if self in _open_calipers:
@@ -146,8 +147,7 @@ class Caliper:
             return  # in a forked child; the parent records it
         _open_calipers.discard(self)
         done = isinstance(error, SystemExit) and not error.code
-        failed = error is not None and not done
-        self._write(f"{end_ns}ns" + (", flags=failed" if failed else ""))
+        self._end(end_ns, failed=error is not None and not done)
 
     def __call__(self, function: _Function) -> _Function:
         """Puts a caliper like this one around each call of `function`."""
@@ -184,6 +184,10 @@ class Caliper:
     def _line(self, end: str) -> bytes:
         rest = f", {self._start_ns}ns, {end}, thread={self._thread}{self._keys()}\n"
         return _quote(self.description) + b", " + _quote(self.tag) + rest.encode()
+
+    def _end(self, end_ns: int, failed: bool) -> None:
+        self._failed = failed
+        self._write(f"{end_ns}ns" + (", flags=failed" if failed else ""))
 
     def _write(self, end: str) -> None:
         for path in tuple(_controls):

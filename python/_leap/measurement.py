@@ -35,7 +35,7 @@ class Measurement:
         self.folder = Path(output or Path("leap-runs", name)).absolute()
         self._makes_parent = not output
         self._has_own_tag = tag is not None
-        # An enclosing run gets this caliper too, so the description tells them apart.
+        # Blocks that overlap may have one tag, so the description tells them apart.
         self._caliper = leap.caliper(
             "block" if tag is None else tag, f"leap.measure {name}", work=work
         )
@@ -51,9 +51,13 @@ class Measurement:
         program.find()
         if self._makes_parent:
             self.folder.parent.mkdir(exist_ok=True)
-        if sampler.active and not self._has_own_tag:
-            self._caliper.tag += f"-{len(sampler.active) + 1}"
         self._sampler = sampler.Sampler(self.folder, self._options)
+        # An enclosing run gets this caliper too, and must not average it with its own.
+        taken = {each.tag for each in list(leap._open_calipers)}
+        number = 1
+        while self._caliper.tag in taken and not self._has_own_tag:
+            number += 1
+            self._caliper.tag = f"block-{number}"
         self._state = "has not ended"
         self._caliper.__enter__()
         return self
@@ -67,7 +71,7 @@ class Measurement:
                 self._caliper.__exit__(kind, error, None)
                 self._record_unclosed()
             finally:
-                warned = self._sampler.stop()
+                warned = self._sampler.stop(self._caliper._failed)
             self._read_row(warned)
         except LeapError as failure:
             if error is None:

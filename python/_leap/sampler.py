@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 import subprocess
 import tempfile
 import threading
@@ -52,6 +53,12 @@ def _export_newest() -> None:
             os.environ[name] = value
         else:
             os.environ.pop(name, None)
+
+
+def _replace(path: Path, content: bytes) -> None:
+    draft = path.with_name(f"{path.name}~")
+    draft.write_bytes(content)
+    draft.replace(path)
 
 
 class Sampler:
@@ -119,7 +126,7 @@ class Sampler:
             self._said.seek(0)
             return self._said.read()
 
-    def stop(self) -> list[str]:
+    def stop(self, failed: bool) -> list[str]:
         """Completes the run. Returns leap's warnings, or raises LeapError."""
         with _lock:
             active.remove(self)
@@ -128,6 +135,8 @@ class Sampler:
         said = self._finish(b"\n")
         with contextlib.suppress(FileNotFoundError):
             self._drop_facts()
+            if failed:
+                self._drop_command()
         if self._process.returncode:
             raise program.failure(said, self._process.returncode)
         return program.warnings_in(said)
@@ -137,10 +146,19 @@ class Sampler:
         info = json.loads(path.read_text("utf-8", "surrogateescape"))
         for entry in info.get("runs", ()):
             entry.update(dict.fromkeys(_FACTS))
-        draft = path.with_name("run.json~")
-        text = json.dumps(info, indent="\t", ensure_ascii=False)
-        draft.write_text(text + "\n", "utf-8", "surrogateescape")
-        draft.replace(path)
+        text = json.dumps(info, indent="\t", ensure_ascii=False) + "\n"
+        _replace(path, text.encode("utf-8", "surrogateescape"))
+
+    def _drop_command(self) -> None:
+        """Keeps the stand-in from counting as a workload that succeeded.
+
+        To flag it instead would also flag each caliper that ended well.
+        """
+        path = self.folder / "Energy_Caliper_Control_File"
+        lines = re.sub(
+            rb'(?m)^(?="/bin/sh -c .*, @command, )', b"# ", path.read_bytes()
+        )
+        _replace(path, lines + b"# edited\n")
 
 
 def _let_go_in_child() -> None:

@@ -135,12 +135,21 @@ def test_a_rail_of_current_alone_has_coulombs():
         print(m.joules)
 
 
-def test_an_exception_goes_on_and_flags_the_block():
+def test_an_exception_goes_on_and_only_what_ended_well_counts(cli):
     with pytest.raises(KeyError), leap.measure(device=SIM) as m:
-        time.sleep(0.05)
+        nap("done")
         raise KeyError
     assert "failed" in m.flags
-    assert "block" not in set(m.run.regions["tag"])
+    assert "@command" not in (m.folder / "summary.tsv").read_text()
+    assert set(m.run.regions["tag"]) == {"done", "@capture"}
+    cli("verify", m.folder)
+
+
+def test_an_exit_with_0_is_no_failure(cli):
+    with pytest.raises(SystemExit), leap.measure(device=SIM) as m:
+        sys.exit(0)
+    found = tags(cli, m.folder)
+    assert "failed" not in found["block"] + found["@command"]
 
 
 def test_a_device_that_cannot_start():

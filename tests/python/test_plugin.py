@@ -73,6 +73,22 @@ def test_each_test_that_ran_is_a_caliper(cli, workers):
     assert float(passed["start_s"]) > 0.5
 
 
+@pytest.mark.parametrize("status", [0, 1])
+def test_the_whole_counts_only_if_pytest_succeeds(cli, status):
+    Path("test_it.py").write_text(
+        "import leap\n"
+        "def test_block():\n"
+        f"    with leap.measure(device={SIM!r}): pass\n"
+        f"def test_last(): assert not {status}\n"
+    )
+    done = run(*PYTEST, "--leap", f"--leap-device={SIM}", "--leap-output=run")
+    assert done.returncode == status
+    rows = cli("report", "run", "--summary", "--format=tsv")
+    wholes = set() if status else {"pytest", "@command", "test_it.py::test_last"}
+    counted = {row["tag"] for row in rows if row["n"] == "1"}
+    assert counted == {"test_it.py::test_block", "block", "@capture", *wholes}
+
+
 def test_without_leap_it_leaves_a_projects_own_module_alone():
     Path("leap.py").write_text("def year(n): return n % 4 == 0\n")
     Path("test_it.py").write_text(
