@@ -23,6 +23,8 @@ leap_unguard <- function(cells) {
 leap_is <- function(name, kind) grepl(leap_columns[[kind]], name)
 
 leap_column <- function(cells, name, file) {
+  if (is.double(cells))
+    return(cells)
   if (leap_is(name, "name") || startsWith(name, "parameter_"))
     return(leap_unguard(cells))
   cells[cells == "NA"] <- NA
@@ -57,20 +59,39 @@ leap_file <- function(path, table) {
   if (!file.exists(file))
     stop(file, ": no such table; `leap report ", path, "` makes it",
          call. = FALSE)
+  sources <- list.files(c(path, list.files(path, "^session-[0-9]+$", full.names = TRUE)),
+                        "^(Energy_Caliper_Control_File|run[.]json)$", full.names = TRUE)
+  # A copy of the folder dates its files a moment apart, and in any order.
+  newer <- sources[file.mtime(sources) > file.mtime(file) + 2]
+  if (length(newer))
+    warning(file, ": older than ", newer[1], ", so its figures may be out of date; ",
+            "`leap report ", path, "` makes it again", call. = FALSE)
   file
 }
 
-leap_cells <- function(file, from = file) {
+leap_delimited <- function(from, classes, ...) {
+  utils::read.delim(from, colClasses = classes, na.strings = character(), fill = FALSE,
+                    check.names = FALSE, row.names = NULL, encoding = "UTF-8", ...)
+}
+
+# Reads measurements as numbers, which is much quicker. If that fails it reads them
+# as text, so that leap_column() can name the cell at fault.
+leap_typed <- function(file) {
+  as_text <- function(problem) leap_delimited(file, "character")
+  tryCatch({
+    columns <- names(leap_delimited(file, "character", nrows = 1))
+    numeric <- leap_is(columns, "double") & !leap_is(columns, "study")
+    leap_delimited(file, ifelse(numeric, "numeric", "character"))
+  }, error = as_text, warning = as_text)
+}
+
+leap_cells <- function(file) {
   # Treat warnings as errors: read.delim() only warns when it has dropped rows.
   refuse <- function(problem) {
     stop(file, ": ", conditionMessage(problem),
          "; give a table from `leap ... --format tsv`", call. = FALSE)
   }
-  rows <- tryCatch(
-    utils::read.delim(from, colClasses = "character", na.strings = character(),
-                      fill = FALSE, check.names = FALSE, row.names = NULL,
-                      encoding = "UTF-8"),
-    error = identity, warning = identity)
+  rows <- tryCatch(leap_typed(file), error = identity, warning = identity)
   if (inherits(rows, "condition"))
     refuse(rows)
   if (!any(c("source", "tag") %in% names(rows)) || "row.names" %in% names(rows))
@@ -81,15 +102,15 @@ leap_cells <- function(file, from = file) {
 # A parameter whose value is the text NA is quoted, and a missing one is not.
 # read.delim() forgets the quotes, so this reads the file again without them.
 leap_mark_missing <- function(rows, file) {
-  doubtful <- startsWith(names(rows), "parameter_") &
-    vapply(rows, function(cells) "NA" %in% cells, TRUE)
+  doubtful <- startsWith(names(rows), "parameter_")
+  doubtful[doubtful] <- vapply(rows[doubtful], function(cells) "NA" %in% cells, TRUE)
   if (!any(doubtful))
     return(rows)
   text <- readChar(file, file.size(file), useBytes = TRUE)
   masked <- textConnection(gsub("\t\"NA\"", "\ttext", text, fixed = TRUE,
                                 useBytes = TRUE))
   on.exit(close(masked))
-  rows[doubtful][leap_cells(file, masked)[doubtful] == "NA"] <- NA
+  rows[doubtful][leap_delimited(masked, "character")[doubtful] == "NA"] <- NA
   rows
 }
 
@@ -178,6 +199,14 @@ leap_join_flags <- function(cells) {
   if (length(flags)) paste(flags, collapse = ",") else "ok"
 }
 
+# Returns whether any of these calipers overlap, so that their sum counts some energy
+# twice. Starts and durations are on two clocks, whose rates may differ a little.
+leap_overlap <- function(start_s, duration_s) {
+  in_time <- order(start_s)
+  reached_s <- cummax((start_s + 0.999 * duration_s)[in_time])
+  any(start_s[in_time][-1] < reached_s[-length(reached_s)] - 1e-8, na.rm = TRUE)
+}
+
 # Returns a row for each value that counts. A column that has no way of being
 # joined is that of the value's first caliper.
 leap_sum_values <- function(regions, by_iteration = leap_by_iteration(regions)) {
@@ -202,7 +231,9 @@ leap_sum_values <- function(regions, by_iteration = leap_by_iteration(regions)) 
        function(cells, at) stats::weighted.mean(cells, rows$duration_s[at]))
   join(c("start_s", "coverage", "min_a"), function(cells, at) min(cells))
   join(c("time_err_s", "peak_w", "peak_a"), function(cells, at) max(cells))
-  join("flags", function(cells, at) leap_join_flags(cells))
+  join("flags", function(cells, at) {
+    leap_join_flags(c(cells, if (leap_overlap(rows$start_s[at], rows$duration_s[at])) "overlap"))
+  })
   values
 }
 

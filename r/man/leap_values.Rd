@@ -22,7 +22,8 @@ counts only if its command and tag have no such sums.
 \value{
 A data frame with the columns of \file{regions.tsv}, and \code{calipers}, the number of
 calipers in the value. Runs, commands, tags and rails are factors in the summary's
-order. The flags \code{overlap}, \code{timed-out} and \code{correlated} are only in the summary.
+order. A sum of calipers that overlap is flagged \code{overlap}. The flags \code{timed-out}
+and \code{correlated}, and an \code{overlap} between values, are only in the summary.
 }
 \seealso{
 \code{\link{leap_means}}, \code{\link{read_leap}}

@@ -14,7 +14,8 @@ read_leap(paths, table = c("regions", "summary"))
 }
 \details{
 It stops with an error on a row with too few cells, on a malformed number, and on
-tables of different kinds. It warns if two runs have the same name.
+tables of different kinds. It warns if two runs have the same name, and if a run's
+table is older than its control file or its \file{run.json}.
 }
 \value{
 One data frame with the rows of all the paths. Names, flags and parameters are

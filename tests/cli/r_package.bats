@@ -76,6 +76,8 @@ blocks() {
 		x, late, 9s, 11s
 	END
 	printf 'x, part, %s\n' '1s, 2s, iteration=1' '3s, 5s, iteration=1' | steady once
+	printf 'x, part, %s\n' '2s, 4s, iteration=1' '1s, 3s, iteration=1' \
+		'5s, 6s, iteration=2' '6s, 7s, iteration=2' | steady threads
 	cat blocks/regions.tsv <(sed 1d once/regions.tsv) >both.tsv
 	r_test values
 }

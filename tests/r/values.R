@@ -30,3 +30,12 @@ refuses(leap_values("blocks", tag = "prat"), "no tag \"prat\"; the tags are ")
 refuses(leap_values("blocks", rail = "GPU"), "no rail \"GPU\"")
 refuses(leap_values("blocks/summary.tsv"), "not a table like regions.tsv")
 refuses(leap_means("blocks/regions.tsv"), "not a table like summary.tsv")
+
+# The first sum has one second twice, and the second's calipers only touch.
+sums <- leap_values("threads", tag = "part")
+stopifnot(near(sums$energy_j, c(8, 4)), identical(sums$flags, c("overlap", "ok")),
+          leap_means("threads", tag = "part")$flags == "overlap")
+
+Sys.setFileTime("threads/Energy_Caliper_Control_File", Sys.time() + 60)
+for (read in c(read_leap, leap_values, leap_means, leap_calipers))
+  refuses(read("threads"), "older than threads/Energy_Caliper_Control_File")
