@@ -83,7 +83,6 @@ class Run:
 
         # Samples may be asked for from another directory.
         self.folders = [folder.absolute() for folder in folders]
-        self._here = os.path.join(os.getcwd(), "")
         self._pool = pool
         self._left_out = left_out
         self._options = options
@@ -183,12 +182,11 @@ class Run:
                 f'no caliper of "{tag}" counts; for its samples, load the run '
                 "with left_out=True"
             )
-        # load() has given some of these, with the folders' paths as it got them.
-        known = {warning.removeprefix(self._here) for warning in self._warned}
+        # load() has given some of these, where they may start with a relative path.
         program.warn(
             warning
             for warning in warned
-            if warning.removeprefix(self._here) not in known
+            if not warning.endswith(tuple(self._warned))
             and not _NEEDLESS_OF_SAMPLES.search(warning)
         )
         return frames.joined(parts)
