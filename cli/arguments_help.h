@@ -5,6 +5,7 @@
 #define LEAP_CLI_ARGUMENTS_HELP_H
 
 #include "cli/arguments.h"
+#include "cli/brevity.h"
 #include "cli/bug_report.h"
 
 /* clang-format off */
@@ -27,8 +28,7 @@
 	"      --max-runs N          where auto gives up (100)\n" \
 	"  -o, --output RUN          a new folder (leap-runs/UNIXTIME-WORKLOAD), or -\n" \
 	"                            to stream the run, for leap import\n" \
-	"      --brief               the short report, which a terminal gets\n" \
-	"      --full                the full report, which a pipe or a file gets\n" \
+	CLI_BREVITY_HELP("               ") \
 	CLI_BUG_REPORT_HELP
 
 #define SHARED_HELP \

@@ -16,14 +16,17 @@ struct cli_brevity {
 
 extern struct cli_brevity cli_brevity;
 
-/* The rows of a command's table for --brief and --full, and their help. */
+/*
+ * The rows of a command's table for --brief and --full, and their help. `gap`
+ * has the blanks from --brief to the column of the command's descriptions.
+ */
 /* clang-format off */
 #define CLI_BREVITY_OPTIONS \
 	{ "--brief", .flag = &cli_brevity.brief, .shortest = "--bri" }, \
 	{ "--full", .flag = &cli_brevity.full, .shortest = "--fu" }
-#define CLI_BREVITY_HELP \
-	"      --brief          the short text, which a terminal gets by default\n" \
-	"      --full           the full text, which a pipe or a file gets by default\n"
+#define CLI_BREVITY_HELP(gap) \
+	"      --brief" gap "the short text, which a terminal gets\n" \
+	"      --full " gap "the full text, which a pipe or a file gets\n"
 /* clang-format on */
 
 /* Returns whether `flag` is where one of those rows stores its value. */

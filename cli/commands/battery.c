@@ -24,7 +24,7 @@ static const char help[] =
 	"      --response RESPONSE  how the sensor follows the current\n"
 	"      --format text|tsv|json\n"
 	"                           (text)\n"
-	CLI_BREVITY_HELP
+	CLI_BREVITY_HELP("              ")
 	"\n"
 	"Examples:\n"
 	"  leap battery beacon --capacity 220mAh\n"

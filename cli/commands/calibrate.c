@@ -32,7 +32,7 @@ static const char help[] =
 	"      --volts V             the supply is at this: measure its gain\n"
 	"      --duration SECONDS    how long to sample (2)\n"
 	CLI_RIG_HELP
-	CLI_BREVITY_HELP
+	CLI_BREVITY_HELP("               ")
 	"\n"
 	"Examples:\n"
 	"  leap calibrate -b board.json --zero\n"

@@ -25,7 +25,7 @@ static const char help[] =
 	"      --allow-simulated  accept the virtual board's data\n"
 	"      --format text|junit|markdown\n"
 	"                         how to write the verdicts (text)\n"
-	CLI_BREVITY_HELP
+	CLI_BREVITY_HELP("            ")
 	"\n"
 	"Exit status:\n"
 	"0 if every limit is met, 1 if one is exceeded, 2 for unusable input or data,\n"

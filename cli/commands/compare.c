@@ -32,7 +32,7 @@ static const char help[] =
 	"      --format text|tsv|json|csv|markdown|latex\n"
 	"                              how to write the results (text); the last three\n"
 	"                              give a table for a paper, of one rail\n"
-	CLI_BREVITY_HELP
+	CLI_BREVITY_HELP("                 ")
 	"\n"
 	"Examples:\n"
 	"  leap compare before after\n"

@@ -23,7 +23,7 @@ static const char help[] =
 	"                       update=0.1,window=1,lag=0.43,delay=0\n"
 	"  -t, --tables DIR     write DIR/TAG.tsv in Atom-LEAP's layout\n"
 	"                       (DIR/RUN/TAG.tsv for several runs)\n"
-	CLI_BREVITY_HELP
+	CLI_BREVITY_HELP("          ")
 	"      --summary        statistics for each tag, not each caliper\n"
 	"      --history        each tag's mean from commit to commit, and any step\n"
 	"      --pool           join the runs as one study\n"

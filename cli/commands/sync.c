@@ -17,7 +17,7 @@ static const char help[] =
 	"Options:\n"
 	"      --rail NAME  find the pattern of --sync load in this rail, until\n"
 	"                   MARKS are given again (the rail that matches best)\n"
-	CLI_BREVITY_HELP
+	CLI_BREVITY_HELP("      ")
 	"\n"
 	"Examples:\n"
 	"  leap sync leap-runs/1798192800-untar.sh\n"

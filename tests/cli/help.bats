@@ -17,6 +17,9 @@ explains() {
 	has "$(head -n 1 help)" "Usage: $name"
 	has "$(sed -n '/^Examples:$/,$p' help)" "$name"
 	[ "$(wc -L <help)" -lt 80 ]
+	# --brief and --full are described in a column that other options have.
+	awk 'match($0, /^  +-([^ ]| [^ ])*  +/) { if (/^ +--(brief|full) /) own[RLENGTH]; else usual[RLENGTH] }
+		END { for (column in own) if (!(column in usual)) exit 1 }' help
 }
 
 # offers WORD...: the completions of the last word, sorted, on one line.
