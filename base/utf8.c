@@ -134,3 +134,14 @@ int leap_utf8_field(const char *text, int columns)
 
 	return (int)strlen(text) + (blanks > 0 ? blanks : 0);
 }
+
+struct leap_short_text leap_utf8_fit(const char *text, int columns)
+{
+	struct leap_short_text out;
+	size_t bytes = strnlen(text, sizeof(out.text) - 1);
+
+	do
+		out = leap_utf8_shorten(text, bytes--);
+	while (leap_utf8_width(out.text) > columns);
+	return out;
+}

@@ -47,6 +47,9 @@ struct leap_short_text {
  */
 struct leap_short_text leap_utf8_shorten(const char *text, size_t most_bytes);
 
+/* Does the same with a text that fills over `columns`, which is at least 5. */
+struct leap_short_text leap_utf8_fit(const char *text, int columns);
+
 /* Returns how many terminal columns leap_utf8_put_printable() would fill. */
 int leap_utf8_width(const char *text);
 

@@ -45,17 +45,22 @@ static struct leap_prefix prefix_of(const struct leap_limit *limit)
 }
 
 static struct leap_phrase amount(const struct leap_limit *limit,
-				 struct leap_numeral number)
+				 struct leap_numeral number, bool rounded)
 {
-	return leap_phrase("%s %s%s", number.text, prefix_of(limit).symbol,
-			   limit->relative ? "%" :
-					     quantities[limit->quantity].unit);
+	struct leap_prefix prefix = prefix_of(limit);
+
+	return leap_phrase(
+		"%s %s%s", number.text,
+		(rounded ? leap_with_micro_sign(prefix) : prefix).symbol,
+		limit->relative ? "%" : quantities[limit->quantity].unit);
 }
 
-struct leap_phrase leap_limit_amount(const struct leap_limit *limit)
+struct leap_phrase leap_limit_amount(const struct leap_limit *limit,
+				     bool rounded)
 {
 	return amount(limit,
-		      leap_digits(limit->most / prefix_of(limit).factor, 9));
+		      leap_digits(limit->most / prefix_of(limit).factor, 9),
+		      rounded);
 }
 
 static struct leap_rounded_range figures_of(const struct leap_finding *finding,
@@ -80,7 +85,8 @@ struct leap_phrase leap_finding_figures(const struct leap_finding *finding,
 					bool rounded)
 {
 	struct leap_rounded_range figures = figures_of(finding, rounded);
-	struct leap_phrase value = amount(finding->limit, figures.value);
+	struct leap_phrase value =
+		amount(finding->limit, figures.value, rounded);
 
 	if (finding->verdict == LEAP_UNUSABLE)
 		return (struct leap_phrase){ "" };
@@ -132,7 +138,7 @@ static struct leap_phrase sentence(const struct leap_finding *finding,
 		return (struct leap_phrase){ "" };
 	return leap_phrase("%s, limit %s%s%s",
 			   leap_finding_figures(finding, rounded).text,
-			   leap_limit_amount(finding->limit).text,
+			   leap_limit_amount(finding->limit, rounded).text,
 			   finding->verdict == LEAP_UNDECIDED ? "; " : "",
 			   leap_finding_advice(finding).text);
 }

@@ -14,7 +14,8 @@
 extern const char *const leap_verdict_names[LEAP_VERDICT_COUNT];
 
 /* Returns the limit with its unit, such as "9 J". */
-struct leap_phrase leap_limit_amount(const struct leap_limit *limit);
+struct leap_phrase leap_limit_amount(const struct leap_limit *limit,
+				     bool rounded);
 
 /*
  * Returns a text such as "8.51 J (8.4 to 8.62, n = 10)", or "" if the finding

@@ -77,7 +77,7 @@ void leap_junit_write(FILE *out, const struct leap_check *check)
 		begin_case(out, check);
 		leap_finding_put_subject(out, finding, put);
 		fprintf(out, " at most %s",
-			leap_limit_amount(finding->limit).text);
+			leap_limit_amount(finding->limit, false).text);
 		end_case(out, finding->verdict,
 			 finding->error ? finding->error : sentence.text);
 	}

@@ -12,7 +12,7 @@ static void put_row(FILE *out, const struct leap_finding *finding, bool rounded)
 	leap_finding_put_subject(out, finding, leap_put_markdown_code);
 	fprintf(out, " | %s | %s | %s",
 		leap_finding_figures(finding, rounded).text,
-		leap_limit_amount(finding->limit).text,
+		leap_limit_amount(finding->limit, rounded).text,
 		leap_finding_advice(finding).text);
 	if (finding->error)
 		leap_put_markdown_code(finding->error, out);

@@ -35,6 +35,7 @@ struct leap_side {
 	double mean_j; /* gross, whatever is compared */
 	/* What is compared, in the unit that leap_variable_of() gives. */
 	double value;
+	double margin; /* its leap_estimate_margin(), for those units alone */
 	double work; /* the mean that the units state, or NAN */
 };
 

@@ -3,13 +3,18 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "report/compare/compare_paper.h"
 #include "report/compare/compare_print.h"
 #include "report/compare/question.h"
 #include "report/stats/rounding.h"
 #include "report/tables/paper_summary.h"
 #include "report/tables/paper_write.h"
+#include "report/tables/shared_ends.h"
 #include "report/tables/wrap.h"
+
+/* Commands that are wider than this give up the words that all share. */
+#define ROOMY_COMMAND 16
 
 struct brief {
 	const struct leap_comparison *comparison;
@@ -18,21 +23,13 @@ struct brief {
 	size_t count;
 	bool one_b; /* they all have the same B */
 	bool one_a; /* they all have the same value of A */
+	struct leap_shared_ends ends; /* of the commands */
 	struct leap_paper paper;
 };
 
 static bool is_whole(const struct leap_contrast *row)
 {
 	return !strcmp(row->a.row->tag, LEAP_TAG_COMMAND);
-}
-
-static double margin_of(struct brief *brief, const struct leap_side *side)
-{
-	struct leap_variable of = leap_variable_of(brief->comparison->asked.of);
-	struct leap_estimate own = { 0 };
-
-	brief->paper.failed |= leap_estimate(side->row, &of, &own) != 0;
-	return leap_estimate_margin(&own);
 }
 
 /* Returns what tells a row from the others with its B, as " for ...", or "". */
@@ -85,11 +82,11 @@ static void put_mean(struct brief *brief, const char *heading,
 		LEAP_PAPER_ROUNDED, .heading = heading, .own_prefixes = true,
 		.unit = leap_variable_of(brief->comparison->asked.of).unit
 	};
-	double margin = margin_of(brief, side);
 
 	leap_paper_put(&brief->paper, column,
-		       (struct leap_paper_cell){ NULL, side->value, margin,
-						 margin, NAN });
+		       (struct leap_paper_cell){ NULL, side->value,
+						 side->margin, side->margin,
+						 NAN });
 }
 
 static void add_row(struct brief *brief, const struct leap_contrast *row,
@@ -99,14 +96,19 @@ static void add_row(struct brief *brief, const struct leap_contrast *row,
 	const char *reason = row->verdict == LEAP_NO_VERDICT ?
 				     leap_reasons[row->reason].name :
 				     NULL;
+	const char *command = row->b.row->command;
 	struct leap_phrase change = leap_contrast_change(row);
 	struct leap_paper *paper = &brief->paper;
 
 	/* The caption says whether the figures are simulated. */
 	leap_paper_row(paper, false);
-	put_text(brief, "command",
-		 by == LEAP_TWO_COMMANDS && brief->one_b ? NULL :
-							   row->b.row->command);
+	if (by == LEAP_TWO_COMMANDS && brief->one_b)
+		command = NULL;
+	if (command && brief->ends.first)
+		command = leap_paper_format(
+			paper, "%s",
+			leap_shared_ends_cut(&brief->ends, command).text);
+	put_text(brief, "command", command);
 	put_text(brief, "tag", tagged ? row->b.row->tag : NULL);
 	if (!brief->one_a)
 		put_mean(brief, "A", &row->a);
@@ -152,8 +154,8 @@ static void put_caption(FILE *out, struct brief *brief)
 	const struct leap_comparison *comparison = brief->comparison;
 	const struct leap_side *a = &brief->first->a;
 	enum leap_of of = comparison->asked.of;
-	struct leap_phrase value = leap_rounded_text(
-		a->value, margin_of(brief, a), leap_variable_of(of).unit);
+	struct leap_phrase value = leap_rounded_text(a->value, a->margin,
+						     leap_variable_of(of).unit);
 	struct leap_wrap wrap;
 
 	out = leap_wrap_begin(&wrap, out, true);
@@ -173,6 +175,27 @@ static void put_caption(FILE *out, struct brief *brief)
 	leap_wrap_end(&wrap, 0);
 }
 
+/* Returns ends that cut nothing, unless the commands are too wide. */
+static struct leap_shared_ends
+find_ends(const struct leap_comparison *comparison)
+{
+	struct leap_shared_ends ends = { 0 };
+	bool is_wide = false;
+
+	for (size_t i = 0; i < comparison->rows.count; i++) {
+		const struct leap_contrast *row = &comparison->rows.at[i];
+
+		if (!row->a.row->command || !row->b.row->command)
+			return (struct leap_shared_ends){ 0 };
+		leap_shared_ends_add(&ends, row->a.row->command);
+		leap_shared_ends_add(&ends, row->b.row->command);
+		is_wide |= leap_utf8_width(row->b.row->command) > ROOMY_COMMAND;
+	}
+	return is_wide && leap_shared_ends_settle(&ends) ?
+		       ends :
+		       (struct leap_shared_ends){ 0 };
+}
+
 /* Whole commands come first, since they are what was asked about. */
 static int put_table(FILE *out, struct brief *brief, struct leap_diag *diag)
 {
@@ -181,6 +204,7 @@ static int put_table(FILE *out, struct brief *brief, struct leap_diag *diag)
 		comparison->rows.at + comparison->rows.count;
 	bool tagged = false;
 
+	brief->ends = find_ends(comparison);
 	for (const struct leap_contrast *row = brief->first; row < end; row++)
 		tagged |= comparison->by != LEAP_TWO_TAGS && !is_whole(row);
 	for (int whole = 1; whole >= 0; whole--)
@@ -203,7 +227,7 @@ static void put_side(FILE *out, struct brief *brief,
 
 	leap_print(out, "  \"%s\": %s %s%s (n = %zu)\n", side->name,
 		   leap_rounded_text(side->value / prefix.factor,
-				     margin_of(brief, side) / prefix.factor, "")
+				     side->margin / prefix.factor, "")
 			   .text,
 		   prefix.symbol, unit, side->n);
 }

@@ -118,9 +118,11 @@ static void describe(struct leap_side *side, const struct leap_values *values,
 	const struct leap_formula of = values->formula;
 	bool gross = of.amount == LEAP_JOULES && !of.net && !values->weights;
 	double n = values->n ? (double)values->n : NAN;
+	const struct leap_estimate own = leap_values_estimate(values);
 
 	side->n = values->n;
 	side->value = value;
+	side->margin = leap_estimate_margin(&own);
 	side->mean_j = gross ? value : values->energy_j / n;
 	side->work = values->work / n;
 }

@@ -120,14 +120,9 @@ void leap_svg_line(FILE *out, struct leap_box box, const char *attributes)
 
 struct leap_prefix leap_prefix_for(double size)
 {
-	struct leap_prefix prefix;
-
 	if (isfinite(size))
 		size = fmin(fabs(size), 1e6);
-	prefix = leap_si_scale(&size, 1, 1000);
-	if (*prefix.symbol == 'u')
-		prefix.symbol = "\u00b5";
-	return prefix;
+	return leap_with_micro_sign(leap_si_scale(&size, 1, 1000));
 }
 
 static struct leap_phrase figure_text(double value, double margin,
@@ -139,12 +134,11 @@ static struct leap_phrase figure_text(double value, double margin,
 
 	value /= prefix.factor;
 	margin /= prefix.factor;
-	return leap_phrase(
-		"%s%s%s%s",
-		with_margin ? leap_rounded_text(value, margin, "").text :
-			      leap_round_to(value, margin).value.text,
-		*unit ? " " : "",
-		*prefix.symbol == 'u' ? "\u00b5" : prefix.symbol, unit);
+	return leap_phrase("%s%s%s%s",
+			   with_margin ?
+				   leap_rounded_text(value, margin, "").text :
+				   leap_round_to(value, margin).value.text,
+			   *unit ? " " : "", prefix.symbol, unit);
 }
 
 struct leap_phrase leap_svg_measured(double value, double margin,

@@ -153,11 +153,19 @@ struct leap_rounded_range leap_round_range(double value, double low,
 						   mark) };
 }
 
+struct leap_prefix leap_with_micro_sign(struct leap_prefix prefix)
+{
+	if (*prefix.symbol == 'u')
+		prefix.symbol = "µ";
+	return prefix;
+}
+
 struct leap_prefix leap_shared_prefix(double largest, const char *unit)
 {
 	if (strlen(unit) != 1 || !strchr("JWCAVs", *unit))
 		largest = 1;
-	return leap_si_scale(&largest, 1, *unit == 's' ? INFINITY : 1e4);
+	return leap_with_micro_sign(
+		leap_si_scale(&largest, 1, *unit == 's' ? INFINITY : 1e4));
 }
 
 struct leap_phrase leap_rounded_text(double value, double half,

@@ -39,6 +39,9 @@ struct leap_rounded_range {
 struct leap_rounded_range leap_round_range(double value, double low,
 					   double high, double mark);
 
+/* Returns `prefix` as people read it, with µ for the u that scripts get. */
+struct leap_prefix leap_with_micro_sign(struct leap_prefix prefix);
+
 /*
  * Returns the prefix for a column or an axis, given the size of its `largest`
  * value. Divide each value by the prefix's factor before rounding it. Only J,

@@ -139,7 +139,8 @@ static void put_events(FILE *out, const struct leap_battery *battery,
 				.text);
 	if (battery->floor_a > 0)
 		fprintf(out, "; its floor is %s",
-			leap_si(battery->floor_a, "A").text);
+			brief ? figure(battery->floor_a, "A", NAN, true).text :
+				leap_si(battery->floor_a, "A").text);
 	fprintf(out, "\n  events        %zu", battery->events);
 	if (!isnan(battery->event_s))
 		fprintf(out, ", each %s in %s",

@@ -48,11 +48,6 @@ static double largest_with(const struct leap_paper *paper,
 	return largest;
 }
 
-static const char *symbol_of(struct leap_prefix prefix)
-{
-	return *prefix.symbol == 'u' ? "µ" : prefix.symbol;
-}
-
 static struct leap_paper_shown show(const struct leap_paper *paper,
 				    const struct leap_paper_series *series)
 {
@@ -67,8 +62,7 @@ static struct leap_paper_shown show(const struct leap_paper *paper,
 			largest_with(paper, column), column->unit);
 
 		shown.factor = prefix.factor;
-		shown.unit =
-			leap_phrase("(%s%s)", symbol_of(prefix), column->unit);
+		shown.unit = leap_phrase("(%s%s)", prefix.symbol, column->unit);
 	}
 	if (column->kind != LEAP_PAPER_ESTIMATE &&
 	    column->kind != LEAP_PAPER_RANGE)
@@ -216,7 +210,6 @@ struct leap_paper_reading leap_paper_read(const struct leap_paper_shown *shown,
 	own.factor = prefix.factor;
 	out = read_cell(&own, row);
 	leap_append(out.interval.text, sizeof(out.interval.text), "%s%s%s",
-		    *out.interval.text ? " " : "", symbol_of(prefix),
-		    column->unit);
+		    *out.interval.text ? " " : "", prefix.symbol, column->unit);
 	return out;
 }

@@ -161,16 +161,22 @@ static bool needs_code(const char *text)
 	       strstr(text, "...") || strstr(text, "www.");
 }
 
-static void put_text(const struct grid *grid, size_t column, const char *text)
+/* Returns whether the cell is padded, which the last of a plain line is not. */
+static bool is_padded(const struct grid *grid, size_t column, size_t count)
 {
-	bool is_markdown = grid->format == LEAP_PAPER_MARKDOWN;
+	return grid->format == LEAP_PAPER_MARKDOWN || column + 1 < count;
+}
 
-	if (is_markdown && needs_code(text))
+/* `count` is how many cells the line has. */
+static void put_text(const struct grid *grid, size_t column, size_t count,
+		     const char *text)
+{
+	if (grid->format == LEAP_PAPER_MARKDOWN && needs_code(text))
 		leap_put_markdown_code(text, grid->out);
 	else
 		leap_paper_escape(grid->out, grid->format, text);
 	if (grid->view->columns.at[column].is_text &&
-	    (is_markdown || column + 1 < grid->view->columns.count))
+	    is_padded(grid, column, count))
 		pad(grid, grid->widths[column].whole - leap_utf8_width(text));
 }
 
@@ -184,7 +190,7 @@ static void put_headings(const struct grid *grid)
 		if (!all[i].is_text)
 			pad(grid,
 			    grid->widths[i].whole - heading_width(&all[i]));
-		put_text(grid, i, all[i].series->column.heading);
+		put_text(grid, i, count, all[i].series->column.heading);
 		if (*all[i].unit.text)
 			fprintf(grid->out, " %s", all[i].unit.text);
 	}
@@ -200,37 +206,48 @@ static void put_headings(const struct grid *grid)
 	fputs("|\n", grid->out);
 }
 
+/* A plain line ends with its last cell that is not empty. */
+static size_t count_cells(const struct grid *grid, size_t row)
+{
+	const struct leap_paper_shown *all = grid->view->columns.at;
+	size_t count = grid->view->columns.count;
+
+	while (grid->format == LEAP_PAPER_PLAIN && count &&
+	       all[count - 1].is_text && !*text_at(&all[count - 1], row))
+		count--;
+	return count;
+}
+
 static void put_row(const struct grid *grid, size_t row)
 {
 	const char *ink = grid->view->paper->ink;
+	size_t count = count_cells(grid, row);
 
-	for (size_t i = 0; i < grid->view->columns.count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		const struct leap_paper_shown *shown =
 			&grid->view->columns.at[i];
 		const struct widths *widths = &grid->widths[i];
 		struct leap_paper_reading reading;
 
-		if (grid->format == LEAP_PAPER_PLAIN && shown->is_text &&
-		    i + 1 == grid->view->columns.count && !*text_at(shown, row))
-			break;
 		begin_cell(grid, i);
 		if (shown->is_text) {
 			bool is_inked = ink && shown->series->column.kind ==
 						       LEAP_PAPER_REMARK;
 
 			fputs(is_inked ? ink : "", grid->out);
-			put_text(grid, i, text_at(shown, row));
+			put_text(grid, i, count, text_at(shown, row));
 			fputs(is_inked ? LEAP_RESET : "", grid->out);
 			continue;
 		}
 		reading = leap_paper_read(shown, row);
 		fprintf(grid->out, "%*s", widths->whole - widths->interval,
 			reading.value.text);
-		if (widths->interval)
-			fprintf(grid->out, " %-*s",
-				leap_utf8_field(reading.interval.text,
-						widths->interval - 1),
-				reading.interval.text);
+		if (*reading.interval.text)
+			fprintf(grid->out, " %s", reading.interval.text);
+		if (is_padded(grid, i, count))
+			pad(grid,
+			    widths->interval - !!*reading.interval.text -
+				    leap_utf8_width(reading.interval.text));
 	}
 	end_line(grid);
 }

@@ -187,6 +187,7 @@ static void put_table(struct table *table, const char *command, bool energy)
 	const struct leap_rounds *rounds = table->rounds;
 	const struct leap_report *report = table->report;
 	double largest = 0;
+	bool is_empty = true;
 
 	table->energy = energy;
 	for (size_t i = 0; i < rounds->columns.count; i++) {
@@ -194,7 +195,10 @@ static void put_table(struct table *table, const char *command, bool energy)
 					   total_of(table, i) :
 					   (struct total){ 0 };
 		largest = fmax(largest, fabs(table->totals[i].mean));
+		is_empty &= !table->totals[i].width;
 	}
+	if (is_empty && table->brief)
+		return;
 	table->prefix =
 		table->brief ? leap_shared_prefix(largest, energy ? "J" : "s") :
 			       (struct leap_prefix){ energy ? "" : "u", 1 };

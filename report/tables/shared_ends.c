@@ -12,10 +12,11 @@ void leap_shared_ends_add(struct leap_shared_ends *ends, const char *text)
 	size_t same = 0;
 
 	if (!ends->first)
-		*ends = (struct leap_shared_ends){ text, length, length,
+		*ends = (struct leap_shared_ends){ text, length, length, length,
 						   length };
 	first_end = strchr(ends->first, '\0');
 	ends->least_bytes = MIN(ends->least_bytes, length);
+	ends->most_bytes = MAX(ends->most_bytes, length);
 	while (same < ends->head_bytes && text[same] == ends->first[same])
 		same++;
 	ends->head_bytes = same;
@@ -26,12 +27,18 @@ void leap_shared_ends_add(struct leap_shared_ends *ends, const char *text)
 	ends->tail_bytes = same;
 }
 
-void leap_shared_ends_settle(struct leap_shared_ends *ends)
+bool leap_shared_ends_settle(struct leap_shared_ends *ends)
 {
-	const char *first_end = strchr(ends->first, '\0');
 	size_t head = ends->head_bytes;
+	const char *first_end;
 	size_t tail;
 
+	if (head == ends->most_bytes ||
+	    ends->most_bytes >= sizeof(struct leap_phrase)) {
+		ends->head_bytes = ends->tail_bytes = 0;
+		return false;
+	}
+	first_end = strchr(ends->first, '\0');
 	while (head && !strchr(" /", ends->first[head - 1]))
 		head--;
 	ends->head_bytes = head < FEWEST_CUT_BYTES ? 0 : head;
@@ -39,6 +46,7 @@ void leap_shared_ends_settle(struct leap_shared_ends *ends)
 	while (tail && *(first_end - tail) != ' ')
 		tail--;
 	ends->tail_bytes = tail < FEWEST_CUT_BYTES ? 0 : tail;
+	return ends->head_bytes || ends->tail_bytes;
 }
 
 struct leap_phrase leap_shared_ends_cut(const struct leap_shared_ends *ends,

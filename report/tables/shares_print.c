@@ -9,6 +9,8 @@
 
 #define LONGEST_NAME_BYTES 60
 #define LONGEST_RAIL_BYTES 64
+#define COLUMNS 80
+#define NARROWEST_NAME 16
 
 static const char *const columns[] = {
 	"run",	  "source",	"by",	       "name",	  "rail",
@@ -256,22 +258,48 @@ static struct flags_column lay_out_flags(const struct leap_shares *shares,
 struct layout {
 	const struct leap_shares *shares;
 	struct flags_column flags;
-	bool brief; /* it leaves out the time, and a total that is the self */
+	/*
+	 * It leaves out the time, and a total that is the self. Its flags
+	 * follow the name, so that they cost the other names no room.
+	 */
+	bool brief;
 	bool totals;
 };
+
+static void append_cell(struct leap_phrase *line,
+			const struct leap_phrase *cell, int width,
+			const char *gap)
+{
+	leap_append(line->text, sizeof(line->text), "%*s%s",
+		    leap_utf8_field(cell->text, width), cell->text, gap);
+}
 
 static void put_line(FILE *out, const struct layout *layout,
 		     const struct cells *cells, const char *flags,
 		     const char *name)
 {
-	fprintf(out, "%8s  %14s %6s  ", cells->self.text, cells->interval.text,
-		cells->share.text);
+	struct leap_phrase line = { "" };
+	struct leap_phrase note = *flags ? leap_phrase(" (%s)", flags) :
+					   (struct leap_phrase){ "" };
+	int room;
+
+	append_cell(&line, &cells->self, 8, "  ");
+	append_cell(&line, &cells->interval, 14, " ");
+	append_cell(&line, &cells->share, 6, "  ");
 	if (layout->totals)
-		fprintf(out, "%8s  ", cells->total.text);
-	fprintf(out, "%8s  ", cells->power.text);
-	if (!layout->brief)
-		fprintf(out, "%8s  ", cells->time.text);
-	leap_print(out, "%-*s%s\n", layout->flags.width, flags, name);
+		append_cell(&line, &cells->total, 8, "  ");
+	append_cell(&line, &cells->power, 8, "  ");
+	if (!layout->brief) {
+		append_cell(&line, &cells->time, 8, "  ");
+		leap_print(out, "%s%-*s%s\n", line.text, layout->flags.width,
+			   flags,
+			   leap_utf8_shorten(name, LONGEST_NAME_BYTES).text);
+		return;
+	}
+	room = COLUMNS - leap_utf8_width(line.text) - (int)strlen(note.text);
+	leap_print(out, "%s%s%s\n", line.text,
+		   leap_utf8_fit(name, MAX(room, NARROWEST_NAME)).text,
+		   note.text);
 }
 
 static void put_row(FILE *out, const struct layout *layout,
@@ -280,7 +308,7 @@ static void put_row(FILE *out, const struct layout *layout,
 	struct cells cells = cells_of(layout->shares, row, layout->brief);
 
 	put_line(out, layout, &cells, own_flags(row->flags, layout->flags).text,
-		 leap_utf8_shorten(row->name, LONGEST_NAME_BYTES).text);
+		 row->name);
 }
 
 static void put_rest(FILE *out, const struct layout *layout, size_t shown)
@@ -355,7 +383,8 @@ static void put_table(FILE *out, const struct leap_shares *shares, size_t top,
 	leap_print(out, "Energy by %s, on %s%s\n", leap_by_names[shares->by],
 		   report->rail_names[shares->rail],
 		   report->simulated ? " (simulated)" : "");
-	put_line(out, &layout, &headings, layout.flags.width ? "flags" : "",
+	put_line(out, &layout, &headings,
+		 layout.flags.width && !brief ? "flags" : "",
 		 leap_by_names[shares->by]);
 	for (size_t i = 0; i < shown; i++)
 		put_row(out, &layout, &shares->rows.at[i]);

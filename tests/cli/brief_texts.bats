@@ -29,10 +29,11 @@ two_tags() {
 	calipers run a b a b a b
 }
 
-# Runs leap, which must print no line of over 80 columns. $flat is one line.
+# Runs leap, whose lines must fit 80 columns and end in no blank. $flat is one line.
 brief() {
 	run --separate-stderr leap "$@" --brief
 	[ "$(LC_ALL=C.UTF-8 wc -L <<<"$output")" -le 80 ]
+	[[ $output != *$' \n'* ]]
 	flat=$(tr -s ' \n' ' ' <<<"$output")
 	answer=$(grep -v '^#\|^$' <<<"$output" | head -n 1)
 }
@@ -87,6 +88,19 @@ brief() {
 	grep -E '^asleep +[0-9.]+ mJ +-8[0-9.]+ mJ +less *$' <<<"$output"
 }
 
+@test "a mean of the paired rounds alone has their interval" {
+	python3 "$BATS_TEST_DIRNAME/../models/made_up_study.py" run --noise 0.1 --commands '[
+		{"name": "a", "seconds": 0.1, "watts": 3, "fails": [1, 2, 3, 4, 5, 6, 7]},
+		{"name": "b", "seconds": 0.2, "watts": 3}]' >truth
+	brief compare run
+	[[ $flat =~ \"b\":\ ([0-9.]+)\ ±\ ([0-9.]+)\ J\ \(n\ =\ 3\) ]]
+	shown=("${BASH_REMATCH[@]}")
+	read -r mean half < <(awk '$1 == "b" && $2 > 7 { s += $4; q += $4 * $4 }
+		END { print s / 3, 4.303 * sqrt((q - s * s / 3) / 2 / 3) }' truth)
+	near "${shown[1]}" "$mean" "$half / 15"
+	near "${shown[2]}" "$half" "$half / 15"
+}
+
 @test "a figure below idle has no percentage" {
 	steps run 2,0 3,0 1.2,0 3.1,0 1.1,0 2.9,0 1.3,0 2,0
 	calipers run @idle a b a b a b @idle
@@ -119,6 +133,7 @@ brief() {
 	has "$flat" 'Time (ms) round a b average 500 500'
 }
 
+# bats test_tags=slow
 @test "a history has the series that changed first, and its finding first" {
 	for watts in 20.01 19.99 20 25.01 24.99 25; do
 		steps "run$((++n))" 4,0 4.2,0 3.8,0 "$watts,2" "$watts,0" "$watts,-2"
@@ -138,8 +153,15 @@ brief() {
 	leap import amps.csv -r 1000 --kind mean -o run 2>/dev/null
 	brief battery run --capacity 220mAh
 	# 103 uA empties it in 89.0 days. The periods' t interval is 6.6 uA.
-	[[ $flat =~ life\ 89\.0\ days,\ 95%\ interval\ 8[0-9]\.[0-9]\ to\ 9[0-9]\.[0-9]\ mean\ 103\.0\ ±\ [67]\.[0-9]\ uA ]]
-	has "$flat" 'sleep 3.00 uA, 2.9% of the mean'
+	[[ $flat =~ life\ 89\.0\ days,\ 95%\ interval\ 8[0-9]\.[0-9]\ to\ 9[0-9]\.[0-9]\ mean\ 103\.0\ ±\ [67]\.[0-9]\ µA ]]
+	has "$flat" 'sleep 3.00 µA, 2.9% of the mean'
+	leap find run --events --save 2>/dev/null
+	echo '{"budgets": [{"tag": "sleep", "max_a": 4e-6}]}' >budget.json
+	brief check run --budget budget.json
+	has "$flat" 'limit 4 µA'
+	has "$(leap check run --budget budget.json)" 'limit 4 uA'
+	brief report run --rounds
+	has "$answer" 'Time (ms)'
 }
 
 @test "the short texts keep the label of simulated data, and the flags" {
@@ -152,7 +174,7 @@ brief() {
 		brief $words
 		has "$flat" '(simulated'
 	done
-	has "$flat" 'unresolved frame.emit'
+	has "$flat" 'frame.emit (unresolved)'
 	has "$flat" 'nothing was measured'
 }
 

@@ -71,14 +71,19 @@ static void the_short_table_ends_each_figure_at_its_uncertainty(void **state)
 	begin_shares(20);
 	add_row("leaf", 12.3456, 0);
 	add_row("tiny", 0.00123456, 0);
+	add_row("a_name_that_is_too_long_for_what_is_left_of_the_line", 12e-6,
+		LEAP_FLAG_UNRESOLVED);
 	shares.rows.at[1].self_low_j = 0;
 	shares.rows.at[1].self_high_j = 0.3456;
-	leap_shares_brief(out, &shares, 2);
+	leap_shares_brief(out, &shares, 3);
 	fclose(out);
 	assert_non_null(strstr(
 		text, "12.35 J   12.22-12.60 J  61.7%    6.17 W  leaf\n"));
 	assert_non_null(
 		strstr(text, "0 mJ        0-350 mJ  <0.1%      1 mW  tiny\n"));
+	assert_non_null(strstr(text,
+			       "\n12.00 µJ  11.88-12.24 µJ  <0.1%   6.00 µW  "
+			       "a_name_that...f_the_line (unresolved)\n"));
 	assert_non_null(strstr(text, "20.00 ± 0.20 J in all"));
 }
 

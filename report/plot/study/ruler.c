@@ -109,9 +109,8 @@ static void choose_unit(struct leap_ruler *ruler,
 			const struct leap_variable *variable, double size)
 {
 	struct leap_prefix prefix = leap_shared_prefix(size, variable->unit);
-	struct leap_phrase unit = leap_phrase(
-		"%s%s", *prefix.symbol == 'u' ? "\u00b5" : prefix.symbol,
-		variable->unit);
+	struct leap_phrase unit =
+		leap_phrase("%s%s", prefix.symbol, variable->unit);
 
 	ruler->factor = prefix.factor;
 	if (!strcmp(variable->unit, "KiB") && size >= 4096) {
