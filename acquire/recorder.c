@@ -154,7 +154,8 @@ static void warn_of_limits(struct rig_recorder *recorder,
 
 	for (size_t i = 0; i < recorder->sampler_count; i++)
 		locked &= leap_sampler_lock(recorder->samplers[i]);
-	if (real_time && locked)
+	/* Any scans that are then lost have a warning of their own. */
+	if ((real_time && locked) || diag->wants_brevity)
 		return;
 	leap_warn(diag,
 		  "sampling without %s%s%s, so a busy machine may cause gaps, "

@@ -29,6 +29,9 @@ struct leap_diag {
 	void (*on_warning)(void *context, const char *message);
 	void *context;
 	size_t warning_count;
+	/* The warnings are for a short text, so the usual ones keep to a line.
+	 */
+	bool wants_brevity;
 	/* During that call, the warning's format, which tells its kind. */
 	const char *warning_format;
 };

@@ -14,10 +14,10 @@
 struct held {
 	const char *format;
 	char *message;
-	size_t others;
+	bool is_told;
 };
 
-static LEAP_ARRAY(struct held) kinds;
+static LEAP_ARRAY(struct held) warnings;
 /* Where warnings go when they are not held, or NULL while they are not. */
 static void (*pass_on)(void *context, const char *message);
 
@@ -25,19 +25,11 @@ static void keep(void *context, const char *message)
 {
 	struct held new = { .format = cli_diag.warning_format };
 
-	for (size_t i = 0; i < kinds.count; i++) {
-		struct held *old = &kinds.at[i];
-
-		if (!strcmp(old->message, message))
+	for (size_t i = 0; i < warnings.count; i++)
+		if (!strcmp(warnings.at[i].message, message))
 			return;
-		if (strlen(new.format) >= FEWEST_WORDING_BYTES &&
-		    !strcmp(old->format, new.format)) {
-			old->others++;
-			return;
-		}
-	}
 	new.message = strdup(message);
-	if (new.message && !LEAP_PUSH(kinds, new))
+	if (new.message && !LEAP_PUSH(warnings, new))
 		return;
 	free(new.message);
 	pass_on(context, message);
@@ -49,26 +41,44 @@ void cli_hold_warnings(void)
 		return;
 	pass_on = cli_diag.on_warning;
 	cli_diag.on_warning = keep;
+	cli_diag.wants_brevity = true;
 }
 
-void cli_release_warnings(void)
+/* Tells of the kind that begins at `first`, by a message with `favoured`. */
+static void tell_kind(struct held *first, const char *favoured)
+{
+	const char *message = first->message;
+	size_t others = 0;
+
+	for (struct held *other = first + 1;
+	     other < warnings.at + warnings.count; other++) {
+		if (strlen(first->format) < FEWEST_WORDING_BYTES ||
+		    strcmp(first->format, other->format) != 0)
+			continue;
+		other->is_told = true;
+		others++;
+		if (!strstr(message, favoured) &&
+		    strstr(other->message, favoured))
+			message = other->message;
+	}
+	leap_warn(&cli_diag, "%s%s", message,
+		  others ? leap_phrase(" (and %zu like it)", others).text : "");
+}
+
+void cli_release_warnings(const char *rail)
 {
 	if (!pass_on)
 		return;
 	cli_diag.on_warning = pass_on;
 	pass_on = NULL;
 	fflush(stdout);
-	for (size_t i = 0; i < kinds.count; i++) {
-		const struct held *kind = &kinds.at[i];
-
-		cli_say("warning: %s%s", kind->message,
-			kind->others ? leap_phrase(" (and %zu more like it, "
-						   "which --full lists)",
-						   kind->others)
-					       .text :
-				       "");
-		free(kind->message);
+	for (size_t i = 0; i < warnings.count; i++) {
+		if (!warnings.at[i].is_told)
+			tell_kind(&warnings.at[i],
+				  rail ? leap_phrase("rail %s:", rail).text :
+					 "");
+		free(warnings.at[i].message);
 	}
-	free(kinds.at);
-	memset(&kinds, 0, sizeof(kinds));
+	free(warnings.at);
+	memset(&warnings, 0, sizeof(warnings));
 }

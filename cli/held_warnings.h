@@ -6,9 +6,10 @@
 void cli_hold_warnings(void);
 
 /*
- * Prints the first kept warning of each kind, with the number of others like
- * it, and stops keeping them. It does nothing unless warnings are being kept.
+ * Prints one kept warning of each kind, with the number of others like it, and
+ * stops keeping them. That is the one about `rail`, which may be NULL, or else
+ * the first. It does nothing unless warnings are being kept.
  */
-void cli_release_warnings(void);
+void cli_release_warnings(const char *rail);
 
 #endif

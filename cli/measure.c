@@ -112,6 +112,7 @@ int cli_measure(struct leap_measurement_options *wanted, bool quiet,
 				 &wanted->rig))
 		return CLI_EXIT_LEAP_FAILED;
 	wanted->observer.iterations_lacking = cli_iterations_lacking;
+	cli_diag.wants_brevity = is_brief && !wanted->bug_report_path;
 	ret = acquire(wanted, &result);
 	if (is_brief)
 		cli_hold_warnings();
@@ -128,7 +129,7 @@ int cli_measure(struct leap_measurement_options *wanted, bool quiet,
 			  "without a board file there are volts but no rails; "
 			  "for joules, use `leap report RUN -b BOARD`");
 	fflush(out);
-	cli_release_warnings();
+	cli_release_warnings(NULL);
 	leap_analysis_close(analysis);
 	/* A short report's last line says where the run is. */
 	status = cli_conclude(&result, ret,

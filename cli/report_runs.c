@@ -300,7 +300,7 @@ int cli_report_runs(void *context, FILE *out)
 		if (request->format == CLI_REPORT_TEXT && cli_is_brief(stdout))
 			cli_hold_warnings();
 		ret = report_run(request, request->folders[i]);
-		cli_release_warnings();
+		cli_release_warnings(NULL);
 		if (ret)
 			status = cli_fail();
 		if (request->pool)

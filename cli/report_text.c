@@ -141,6 +141,15 @@ int cli_print_metrics(const struct leap_analysis *analysis, size_t rail,
 	return ret;
 }
 
+/* The calipers of an -e file may belong to none of a bench's commands. */
+static bool has_commands(const struct leap_summary *summary)
+{
+	for (size_t i = 0; i < summary->rows.count; i++)
+		if (summary->rows.at[i].command)
+			return true;
+	return false;
+}
+
 int cli_print_brief(struct leap_analysis *analysis, struct leap_brief brief,
 		    FILE *out)
 {
@@ -148,6 +157,7 @@ int cli_print_brief(struct leap_analysis *analysis, struct leap_brief brief,
 	int ret;
 
 	brief.compares = report->study.commands.count > 1 &&
+			 has_commands(leap_analysis_summary(analysis)) &&
 			 !leap_rail_lacks_power(report->board, brief.rail);
 	if (brief.compares &&
 	    leap_analysis_deepen(analysis, LEAP_DEPTH_OBSERVATIONS,
@@ -162,7 +172,7 @@ int cli_print_brief(struct leap_analysis *analysis, struct leap_brief brief,
 	brief.colour = cli_wants_colour(out);
 	ret = leap_brief_print(out, &brief, &cli_diag);
 	fflush(out);
-	cli_release_warnings();
+	cli_release_warnings(report->rail_names[brief.rail]);
 	leap_advise_by_kind(brief.run.summary, brief.rail, NULL, &cli_diag);
 	return ret;
 }

@@ -2,15 +2,18 @@
 
 #include <math.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/utf8.h"
 #include "report/compare/compare_print.h"
 #include "report/stats/rounding.h"
 #include "report/tables/paper_summary.h"
 
-#define FEWEST_NAME_BYTES 24
-#define MOST_NAME_BYTES 200
+/* Where the sentences go, and what they may call a command. */
+struct answer {
+	FILE *out;
+	int columns;
+	const struct leap_brief_line *lines;
+};
 
 static bool is_command(const struct leap_summary_row *row, size_t rail)
 {
@@ -38,15 +41,18 @@ find_lowest(const struct leap_summary *summary, size_t rail)
 	return means > 1 ? lowest : NULL;
 }
 
-/* Prints the row's command in quotes, in what `used` leaves of the line. */
-static void put_command(FILE *out, const struct leap_brief *brief,
-			const struct leap_summary_row *row, int used)
+/* Prints a sentence. A command that does not fit gets its name in the table. */
+static void put_sentence(const struct answer *answer, const char *start,
+			 const struct leap_summary_row *row, const char *rest)
 {
-	int room = MIN(MAX(brief->columns - used - 2, FEWEST_NAME_BYTES),
-		       MOST_NAME_BYTES);
+	const struct leap_brief_line *line = answer->lines;
+	int width = leap_utf8_width(start) + leap_utf8_width(row->command) +
+		    leap_utf8_width(rest) + (int)strlen("\"\".");
 
-	leap_print(out, "\"%s\"",
-		   leap_utf8_shorten(row->command, (size_t)room).text);
+	while (line->row != row)
+		line++;
+	leap_print(answer->out, "%s\"%s\"%s.\n", start,
+		   width <= answer->columns ? row->command : line->name, rest);
 }
 
 /* The tests of the lowest command against the others. */
@@ -55,6 +61,8 @@ struct standing {
 	/* Of the commands that are not beaten, the one of the lowest mean. */
 	const struct leap_contrast *rival;
 	const struct leap_contrast *next; /* and of those that are */
+	/* It can win in the rounds that both have, despite a higher mean. */
+	const struct leap_contrast *winner;
 };
 
 static void keep_lower(const struct leap_contrast **kept,
@@ -77,20 +85,21 @@ static struct standing find_standing(const struct leap_comparison *comparison,
 			continue;
 		found.beaten += row->verdict == LEAP_MORE;
 		keep_lower(row->verdict == LEAP_MORE ? &found.next :
+			   row->verdict == LEAP_LESS ? &found.winner :
 						       &found.rival,
 			   row);
 	}
 	return found;
 }
 
-static void put_lowest(FILE *out, const struct leap_brief *brief,
+static void put_lowest(const struct answer *answer,
 		       const struct leap_summary_row *lowest, bool is_proven)
 {
 	const struct leap_estimate energy = { .ci_half = lowest->ci_half_j,
 					      .err = lowest->mean_err_j };
 	size_t left_out = leap_left_out_of(lowest).count;
 	const struct leap_phrase rest = leap_phrase(
-		" %s: %s%s%s%s.",
+		" %s: %s%s%s%s",
 		is_proven ? "uses the least energy" : "has the lowest mean",
 		leap_rounded_text(lowest->mean_j, leap_estimate_margin(&energy),
 				  "J")
@@ -102,21 +111,17 @@ static void put_lowest(FILE *out, const struct leap_brief *brief,
 		left_out ? leap_phrase(", with %zu left out", left_out).text :
 			   "");
 
-	put_command(out, brief, lowest, leap_utf8_width(rest.text));
-	fprintf(out, "%s\n", rest.text);
+	put_sentence(answer, "", lowest, rest.text);
 }
 
-static void put_other(FILE *out, const struct leap_brief *brief,
-		      const char *start, const struct leap_contrast *other)
+static void put_other(const struct answer *answer, const char *start,
+		      const struct leap_contrast *other)
 {
 	const char *doubt = leap_contrast_doubt(other);
 	const struct leap_phrase rest = leap_phrase(
-		": %s.", doubt ? doubt : leap_contrast_cell(other).text);
+		": %s", doubt ? doubt : leap_contrast_cell(other).text);
 
-	fputs(start, out);
-	put_command(out, brief, other->b.row,
-		    (int)(strlen(start) + strlen(rest.text)));
-	fprintf(out, "%s\n", rest.text);
+	put_sentence(answer, start, other->b.row, rest.text);
 }
 
 /*
@@ -124,8 +129,10 @@ static void put_other(FILE *out, const struct leap_brief *brief,
  * chance, because it was chosen for being low. It does not pass against all of
  * them, so that is the only claim that is made.
  */
-void leap_brief_answer(FILE *out, const struct leap_brief *brief)
+void leap_brief_answer(FILE *out, const struct leap_brief *brief,
+		       const struct leap_brief_line *lines)
 {
+	const struct answer answer = { out, brief->columns, lines };
 	const struct leap_report *report = brief->run.report;
 	const struct leap_summary_row *lowest =
 		find_lowest(brief->run.summary, brief->rail);
@@ -142,13 +149,15 @@ void leap_brief_answer(FILE *out, const struct leap_brief *brief)
 	if (brief->compares &&
 	    !leap_compare_commands(brief->run, &asked, &comparison, &quiet))
 		standing = find_standing(&comparison, brief->rail);
-	put_lowest(out, brief, lowest,
-		   !standing.rival && standing.beaten &&
+	put_lowest(&answer, lowest,
+		   !standing.rival && !standing.winner && standing.beaten &&
 			   standing.beaten + 1 >= report->study.commands.count);
-	if (standing.rival)
-		put_other(out, brief, "It cannot be told from ",
-			  standing.rival);
+	if (standing.winner)
+		put_other(&answer, "But in shared rounds it loses to ",
+			  standing.winner);
+	else if (standing.rival)
+		put_other(&answer, "It cannot be told from ", standing.rival);
 	else if (standing.next)
-		put_other(out, brief, "The next is ", standing.next);
+		put_other(&answer, "The next is ", standing.next);
 	leap_comparison_free(&comparison);
 }

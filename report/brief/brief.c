@@ -7,9 +7,13 @@
 #include "base/utf8.h"
 #include "report/brief/answer.h"
 #include "report/brief/table.h"
+#include "report/energy/curve.h"
 #include "report/energy/rail_notes.h"
 #include "report/stats/rounding.h"
 #include "report/tables/paper_summary.h"
+#include "report/tables/paper_view.h"
+#include "report/tables/paper_write.h"
+#include "report/tags/doubts.h"
 #include "report/tags/ranking.h"
 #include "report/tags/tree.h"
 
@@ -21,6 +25,7 @@ struct contents {
 	bool has_single; /* a row of one value */
 	bool has_mean; /* a row of several */
 	unsigned int unbounded; /* the flags under which no error holds */
+	bool has_bare_trend; /* one for which the interval was not widened */
 };
 
 static void put_heading(FILE *out, const struct leap_brief *brief)
@@ -31,15 +36,22 @@ static void put_heading(FILE *out, const struct leap_brief *brief)
 		report->session_count > 1 ? leap_phrase(", of %zu sessions",
 							report->session_count) :
 					    (struct leap_phrase){ "" };
+	size_t rails = report->board->rail_count;
+	/* One rail must not be taken for the whole. */
+	struct leap_phrase others =
+		brief->rail < rails && rails > 1 ?
+			leap_phrase(", one of %zu rails", rails) :
+			(struct leap_phrase){ "" };
 	bool is_inked = brief->colour && report->simulated;
 	int width = leap_utf8_width(report->run_name) +
 		    leap_utf8_width(report->source) +
 		    (int)(strlen(sessions.text) + strlen("Run , on  ()"));
 
-	leap_print(out, "Run %s%s, on %s ", report->run_name, sessions.text,
+	leap_print(out, "Run %s%s, on %s%s ", report->run_name, sessions.text,
 		   width + leap_utf8_width(title.text) <= brief->columns ?
 			   title.text :
-			   report->rail_names[brief->rail]);
+			   report->rail_names[brief->rail],
+		   others.text);
 	fputs(is_inked ? LEAP_YELLOW : "", out);
 	leap_print(out, "(%s)",
 		   report->simulated ? "simulated" : report->source);
@@ -64,6 +76,9 @@ static int add_line(struct contents *found, const struct leap_summary_row *row)
 	found->has_single |= row->n == 1;
 	found->has_mean |= row->n > 1;
 	found->unbounded |= unbounded_flags(row);
+	found->has_bare_trend |=
+		!row->order.correlated &&
+		leap_doubts_have(leap_row_doubts(row), LEAP_DOUBT_TREND);
 	return LEAP_PUSH(found->lines, (struct leap_brief_line){ .row = row });
 }
 
@@ -74,7 +89,7 @@ static bool is_tagged(const struct leap_summary_row *row, const char *tag)
 
 /*
  * The whole comes before its parts. The capture is the whole only where there
- * is no command, and the baseline needs a line only to show its flags.
+ * is no command, and the baseline needs a line only to show its marks.
  */
 static int choose_lines(const struct leap_brief *brief, struct contents *found)
 {
@@ -96,7 +111,8 @@ static int choose_lines(const struct leap_brief *brief, struct contents *found)
 
 		if (is_tagged(row, LEAP_TAG_COMMAND) ? brief->is_ranked :
 		    is_tagged(row, LEAP_TAG_CAPTURE) ? !found->has_command :
-		    row == found->idle ? row->flags || row->left_out :
+		    row == found->idle ? row->flags || row->left_out ||
+						 leap_row_doubts(row) :
 					 true)
 			ret = ret ? ret : add_line(found, row);
 	}
@@ -144,32 +160,82 @@ static int compare(const struct leap_brief *brief, struct contents *found,
 	return 0;
 }
 
-static void put_margin_note(FILE *out, const struct leap_brief *brief,
-			    const struct contents *found)
+static bool shows_margin(struct leap_paper *paper)
 {
-	const struct leap_summary_row *idle = found->idle;
+	struct leap_paper_view view = leap_paper_view(paper);
+	bool shows = false;
 
-	if (!found->has_mean && !found->has_single)
-		return;
-	if (found->has_mean)
-		fprintf(out, "± is the error bound plus %s 95 %% interval%s.",
+	for (size_t i = 0; i < view.columns.count; i++)
+		for (size_t row = 0; row < paper->row_count && !shows; row++)
+			shows = strstr(leap_paper_read(&view.columns.at[i], row)
+					       .interval.text,
+				       "±");
+	free(view.columns.at);
+	return shows;
+}
+
+/* Says on one line what ± and net are, as far as the table has them. */
+static void put_legend(FILE *out, const struct contents *found, bool has_margin)
+{
+	double idle_w = found->idle ? found->idle->mean_w : NAN;
+	struct leap_phrase first = { "" };
+	struct leap_phrase second = { "" };
+
+	if (has_margin && found->has_mean)
+		first = leap_phrase(
+			"± is the error bound plus %s 95 %% interval%s.",
 			found->has_single ? "any" : "the",
-			idle ? "" : " of the mean");
-	else
-		fputs("± is the error bound of this one measurement.", out);
-	if (idle && !isnan(idle->mean_w))
-		fprintf(out, " Net is above idle, %s.",
-			leap_rounded_text(idle->mean_w, NAN, "W").text);
-	else if (!found->has_mean && found->has_command)
-		fputs(" `acquire --runs 10` repeats it.", out);
-	fputc('\n', out);
-	if (leap_paper_lacks_tolerance(brief->run.report->board, brief->rail))
-		fputs("It leaves out the sensor's own error, since no "
-		      "tolerance_pct was stated.\n",
-		      out);
-	if (found->unbounded)
-		fprintf(out, "It does not hold for a row that is flagged %s.\n",
+			found->idle ? "" : " of the mean");
+	else if (has_margin)
+		first = leap_phrase(
+			"± is the error bound of this one measurement.");
+	if (!isnan(idle_w))
+		second = leap_phrase("Net is above idle, %s.",
+				     leap_rounded_text(idle_w, NAN, "W").text);
+	else if (!found->has_mean && found->has_single && found->has_command)
+		second = leap_phrase("`acquire --runs 10` repeats it.");
+	if (*first.text || *second.text)
+		fprintf(out, "%s%s%s\n", first.text,
+			*first.text && *second.text ? " " : "", second.text);
+}
+
+static bool is_rebuilt(const struct leap_report *report, size_t rail)
+{
+	for (size_t i = 0; i < report->board->rail_count; i++)
+		if (leap_rail_counts_in(report->board, i, rail) &&
+		    leap_report_sensed_curve(report, i)->sensor.method !=
+			    LEAP_AS_READ)
+			return true;
+	return false;
+}
+
+static void put_limits(FILE *out, const struct leap_brief *brief,
+		       const struct contents *found, bool has_margin)
+{
+	const struct leap_report *report = brief->run.report;
+
+	if (leap_paper_lacks_tolerance(report->board, brief->rail))
+		fprintf(out, "%s, since no tolerance_pct was stated.\n",
+			has_margin ? "± leaves out the sensor's own error" :
+				     "The sensor's own error is unknown");
+	if (has_margin && found->unbounded)
+		fprintf(out, "± does not hold for a row that is flagged %s.\n",
 			leap_flag_names(found->unbounded, ',').text);
+	if (has_margin && found->has_bare_trend)
+		fputs("± is too narrow for a row with a trend, unless that is "
+		      "flagged correlated.\n",
+		      out);
+	if (is_rebuilt(report, brief->rail))
+		fputs("Power is rebuilt from a slow sensor's readings; --full "
+		      "says how.\n",
+		      out);
+	if (leap_rail_lacks_power(report->board, brief->rail))
+		fputs(brief->rail < report->board->rail_count ?
+			      "There are no joules, since the supply is "
+			      "unknown.\n" :
+			      "There is no total, since a supply is unknown; "
+			      "`report --rail` gives each rail.\n",
+		      out);
 }
 
 static void put_runs_needed(FILE *out, const struct leap_brief *brief,
@@ -211,24 +277,32 @@ int leap_brief_print(FILE *out, const struct leap_brief *brief,
 		     struct leap_diag *diag)
 {
 	struct leap_comparison comparison = { 0 };
+	struct leap_paper paper = { .ink = brief->colour ? LEAP_YELLOW : NULL };
 	struct contents found = { 0 };
 	int ret = choose_lines(brief, &found);
 
 	if (!ret)
 		ret = compare(brief, &found, &comparison, diag);
+	if (!ret)
+		leap_brief_table(&paper, found.lines.at, found.lines.count,
+				 brief->columns);
+	ret = paper.failed ? -ENOMEM : ret;
 	if (!ret) {
 		put_heading(out, brief);
-		leap_brief_answer(out, brief);
-		ret = leap_brief_table(out, brief, found.lines.at,
-				       found.lines.count, diag);
+		leap_brief_answer(out, brief, found.lines.at);
+		ret = leap_paper_write(out, &paper, LEAP_PAPER_PLAIN, diag);
 	}
 	if (!ret) {
-		put_margin_note(out, brief, &found);
+		bool has_margin = shows_margin(&paper);
+
+		put_legend(out, &found, has_margin);
+		put_limits(out, brief, &found, has_margin);
 		if (brief->tells_runs_needed)
 			put_runs_needed(out, brief, &found);
 		ret = put_nesting_note(out, brief);
 	}
 	leap_comparison_free(&comparison);
+	leap_paper_free(&paper);
 	free(found.lines.at);
 	return ret ? leap_fail_memory(diag) : 0;
 }

@@ -139,7 +139,7 @@ static const char *marks_of(struct leap_paper *paper,
 		const char *name = leap_doubt_names[doubt];
 
 		if (leap_doubts_have(doubts, doubt) &&
-		    !(row->flags & leap_flag_find(name, strlen(name))))
+		    !(marks && strstr(marks, name)))
 			marks = leap_paper_format(paper, "%s%s%s",
 						  marks ? marks : "",
 						  marks ? "," : "", name);
@@ -267,22 +267,12 @@ static void cut_shared_ends(struct leap_paper *paper,
 {
 	struct leap_paper_cell *names = cells_at(paper, OF_NAME);
 	struct leap_shared_ends ends = { 0 };
-	bool several = false;
 
-	for (size_t i = 0; i < paper->row_count; i++) {
-		const char *command = lines[i].row->command;
-
-		if (!command)
-			continue;
-		/* A longer one would not fit into a phrase. */
-		if (strlen(command) >= sizeof(struct leap_phrase) - 8)
-			return;
-		leap_shared_ends_add(&ends, command);
-		several |= command != ends.first;
-	}
-	if (!several)
+	for (size_t i = 0; i < paper->row_count; i++)
+		if (lines[i].row->command)
+			leap_shared_ends_add(&ends, lines[i].row->command);
+	if (!leap_shared_ends_settle(&ends))
 		return;
-	leap_shared_ends_settle(&ends);
 	for (size_t i = 0; i < paper->row_count; i++)
 		names[i].text = name_of(paper, lines[i].row, &ends);
 }
@@ -307,8 +297,7 @@ static const char *shortened(struct leap_paper *paper, const char *name,
 {
 	if (leap_utf8_width(name) <= room)
 		return name;
-	return leap_paper_format(paper, "%s",
-				 leap_utf8_shorten(name, (size_t)room).text);
+	return leap_paper_format(paper, "%s", leap_utf8_fit(name, room).text);
 }
 
 /* Names take more room than they have, rather than become alike. */
@@ -333,11 +322,13 @@ static void cut_middles(struct leap_paper *paper, int room)
 static void fit(struct leap_paper *paper, const struct leap_brief_line *lines,
 		int columns)
 {
+	const char *heading = paper->columns.at->column.heading;
 	int room = room_for_names(paper, columns);
 
 	if (widest(paper, OF_NAME) > room)
 		cut_shared_ends(paper, lines);
-	if (room < MIN(widest(paper, OF_NAME), ROOMY_NAME)) {
+	if (room < MIN(MAX(widest(paper, OF_NAME), (int)strlen(heading)),
+		       ROOMY_NAME)) {
 		for (size_t i = 0; i < paper->row_count; i++)
 			cells_at(paper, OF_CHANGE)[i].text =
 				change_of(paper, &lines[i], false);
@@ -348,21 +339,16 @@ static void fit(struct leap_paper *paper, const struct leap_brief_line *lines,
 		cut_middles(paper, room);
 }
 
-int leap_brief_table(FILE *out, const struct leap_brief *brief,
-		     const struct leap_brief_line *lines, size_t count,
-		     struct leap_diag *diag)
+void leap_brief_table(struct leap_paper *paper, struct leap_brief_line *lines,
+		      size_t count, int columns)
 {
-	struct leap_paper paper = { .ink = brief->colour ? LEAP_YELLOW : NULL };
-	int ret;
-
 	for (size_t i = 0; i < count; i++)
-		put_line(&paper, &lines[i],
+		put_line(paper, &lines[i],
 			 lines->row->command ? "command" : "tag");
 	/* The report has its own notes. */
-	paper.notes.count = 0;
-	if (count && !paper.failed)
-		fit(&paper, lines, brief->columns);
-	ret = leap_paper_write(out, &paper, LEAP_PAPER_PLAIN, diag);
-	leap_paper_free(&paper);
-	return ret;
+	paper->notes.count = 0;
+	if (count && !paper->failed)
+		fit(paper, lines, columns);
+	for (size_t i = 0; i < count && !paper->failed; i++)
+		lines[i].name = cells_at(paper, OF_NAME)[i].text;
 }

@@ -2,7 +2,8 @@
 #ifndef LEAP_REPORT_BRIEF_TABLE_H
 #define LEAP_REPORT_BRIEF_TABLE_H
 
-#include "report/brief/brief.h"
+#include "report/compare/compare.h"
+#include "report/tables/paper.h"
 
 /* One line of the table. */
 struct leap_brief_line {
@@ -10,11 +11,11 @@ struct leap_brief_line {
 	/* The test of the row against the reference's, or NULL. */
 	const struct leap_contrast *contrast;
 	bool is_reference;
+	const char *name; /* as the table has it, and unlike any other's */
 };
 
-/* Prints `count` lines below their headings. Returns 0 or -ENOMEM. */
-int leap_brief_table(FILE *out, const struct leap_brief *brief,
-		     const struct leap_brief_line *lines, size_t count,
-		     struct leap_diag *diag);
+/* Fills the empty `paper` with `count` lines, and sets the name of each. */
+void leap_brief_table(struct leap_paper *paper, struct leap_brief_line *lines,
+		      size_t count, int columns);
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "report/energy/curve.h"
 #include "report/energy/ranges.h"
+#include "report/stats/rounding.h"
 #include "report/stats/stats.h"
 
 /* A smaller difference is not worth a warning, however certain. */
@@ -141,7 +142,14 @@ static void measure_rail(struct leap_report *report, size_t rail,
 	 * level.
 	 */
 	idle->ci_half_w += shift_w / 2;
-	if (shift_w > NOTABLE_SHARE * fabs(idle->mean_w))
+	if (!(shift_w > NOTABLE_SHARE * fabs(idle->mean_w)))
+		return;
+	if (diag->wants_brevity)
+		leap_warn(diag, "rail %s: idle went from %s to %s",
+			  report->rail_names[rail],
+			  leap_rounded_text(first.mean, NAN, "W").text,
+			  leap_rounded_text(last.mean, NAN, "W").text);
+	else
 		leap_warn(diag,
 			  "rail %s: idle was %s before and %s after, which "
 			  "widens the net figures' intervals; let the machine "

@@ -31,12 +31,21 @@ row() {
 	has "$output" "on total = CPU + HDD + Bridge + RAM + USB (simulated)"
 }
 
+@test "a user without real-time priority gets no more rows" {
+	drop=
+	[ "$(id -u)" != 0 ] || drop='setpriv --bounding-set=-sys_nice --inh-caps=-sys_nice'
+	run -0 sh -c "prlimit --rtprio=0 $drop leap acquire -d sim,rails=1 --brief -o run -- true"
+	[[ $output == *"Run run, "* && $output != *"sampling without"* ]]
+}
+
+# bats test_tags=slow
 @test "its repetitions add no rows" {
 	screenful 'leap acquire -d sim,rails=1 --runs 4 --warmup 8 -o run -- true'
 	[ "$(wc -l <<<"$output")" -le 8 ]
 	has "$(row @command)" "@command 4 "
 }
 
+# bats test_tags=slow
 @test "the count of runs leaves a workload's output whole" {
 	screenful 'leap acquire -d sim,rails=1 --runs 3 -o run -- sh -c "printf one; printf \" two\\n\""'
 	[ "$(grep -c '^one two  *run [123] of 3' <<<"$output")" = 3 ]
@@ -46,7 +55,7 @@ row() {
 @test "a bench of ten fills at most 20 rows, and begins with the answer" {
 	screenful "leap bench -d sim,watts=2 -o run --runs 4 --idle 0.2 --scan n=0..9 'sleep 0.0{n} </dev/null >/dev/null'"
 	[ "$(wc -l <<<"$output")" -le 20 ]
-	[[ $(grep -A 1 '^Run run, on total' <<<"$output") =~ \"sleep\ 0.0.*\"\ (uses\ the\ least\ energy|has\ the\ lowest\ mean):\  ]]
+	[[ $(grep -A 1 '^Run run, on total' <<<"$output") =~ \ 0\.0[0-9]\ .*\"\ (uses\ the\ least\ energy|has\ the\ lowest\ mean):\  ]]
 	[ "$(grep -o '^… 0.0[0-9]' <<<"$output" | xargs)" = "$(seq -f '… 0.0%g' 0 9 | xargs)" ]
 }
 
@@ -88,6 +97,7 @@ row() {
 	has "$output" "Net is above idle, 2.00 W."
 }
 
+# bats test_tags=slow
 @test "no command is said to use the least unless it beats every other" {
 	study close '[{name: "a", seconds: 0.2, watts: 3}, {name: "b", seconds: 0.2, watts: 3},
 		{name: "c", seconds: 0.6, watts: 3}]'
@@ -101,11 +111,75 @@ row() {
 	[[ ${lines[1]} == '"a" has the lowest mean: '*', with 2 left out.' ]]
 	has "$(row a)" "2 left out (failed)"
 	has "$(row c)" "c 0 NA"
+	run -1 grep ' $' <<<"$output"
 
 	# Commands that did different amounts of work are not ranked by their sums.
 	study working '[{name: "a", seconds: 0.1, watts: 3, work: 1}, {name: "b", seconds: 0.2, watts: 3, work: 10}]'
 	run -0 --separate-stderr leap report working --brief
 	has "${lines[1]}" "per work"
+}
+
+# claims RUN COMMAND: in how many of 100 groups of five rounds it is said to use the least.
+claims() {
+	awk -F 'iteration=' 'NF > 1 { print >("group" int(($2 - 1) / 5)) }' "$1/Energy_Caliper_Control_File"
+	for group in {0..99}; do
+		leap report "$1" -e "group$group" --brief 2>/dev/null
+	done | grep -c "^\"$2\" uses the least" || true
+}
+
+# bats test_tags=slow
+@test "equal commands are seldom said to use the least, and a lower one nearly always" {
+	# The level of 5 % gives two commands 5 claims in 100, and over 11 with a chance of 0.4 %.
+	study two '[range(2) | {name: "c\(.)", seconds: 0.02, watts: 3}]' --runs 500
+	[ "$(claims two 'c[01]')" -le 11 ]
+	study five '[range(5) | {name: "c\(.)", seconds: 0.02, watts: 3}]' --runs 500
+	[ "$(claims five 'c[0-4]')" -le 5 ]
+	study lower '[range(3) | {name: "c\(.)", seconds: 0.02, watts: (if . == 1 then 1.5 else 3 end)}]' --runs 500
+	[ "$(claims lower c1)" -ge 90 ]
+}
+
+# bats test_tags=slow
+@test "the lowest mean of a pool may lose in the rounds that it shares" {
+	study cool '[{name: "a", seconds: 0.1, watts: 3}, {name: "b", seconds: 0.12, watts: 3}]' --runs 5
+	study warm '[{name: "a", seconds: 0.1, watts: 3}]' --runs 5 --gain 2 --seed 2
+	run -0 --separate-stderr leap report --pool cool warm --brief
+	has "${lines[1]}" '"b" has the lowest mean: '
+	has "${lines[2]}" 'But in shared rounds it loses to "a": -1'
+
+	# Calipers of no command have nothing to be compared with.
+	echo 'x, x, 0.1s, 0.4s' >control
+	run -0 leap report cool -e control --brief
+	[[ $output != *warning* ]]
+}
+
+@test "the notes speak of ± only where there is one, and of a power that is rebuilt" {
+	printf 'power (W)\n2\n3\n2\n' >table.csv
+	leap import table.csv -r 1 --kind mean -o run 2>/dev/null >/dev/null
+	run -0 --separate-stderr leap report run --brief
+	[[ $output != *±* && $output != *rebuilt* ]]
+	has "$output" "The sensor's own error is unknown"
+	rm -r run
+	ramp
+	run -0 --separate-stderr leap report run --brief --response lag=0.01
+	has "$output" "Power is rebuilt from a slow sensor's readings"
+}
+
+@test "a command that timed out is marked once, and is not said to use the least" {
+	study run '[{name: "a", seconds: 0.1, watts: 3, fails: [2]}, {name: "b", seconds: 0.3, watts: 3}]' --runs 4
+	jq '(.runs[] | select(.exit_status == 1)).timed_out = true' run/run.json >edited
+	mv edited run/run.json
+	run -0 --separate-stderr leap report run --brief
+	[[ ${lines[1]} == '"a" has the lowest mean: '*', flagged timed-out, with 1 left out.' ]]
+	has "$(row a)" " timed-out; 1 left out (failed)"
+}
+
+@test "a trend that did not widen the interval says so" {
+	awk 'BEGIN { for (i = 0; i <= 700; i++) print 1 + i / 700 }' | imported CPU 100
+	printf 'c, job, %ss, %ss\n' 0 1 1 2 2 3 3 4 4 5 5 6 >run/Energy_Caliper_Control_File
+	run -0 leap report run --summary
+	has "$output" "so the interval is too narrow"
+	run -0 leap report run --brief
+	has "$output" "± is too narrow for a row with a trend"
 }
 
 @test "a single net energy is as uncertain as the baseline" {
@@ -115,6 +189,8 @@ row() {
 	run -0 --separate-stderr leap report run --brief
 	[[ $(row job) =~ \ J\ 3\.50*\ ±\ ([0-9.]+)\ J ]]
 	holds "${BASH_REMATCH[1]} > 0.2"
+	run -0 leap report run --brief
+	grep -x 'leap: warning: rail CPU: idle went from .* to 2.00 W' <<<"$output"
 }
 
 @test "each kind of warning comes once, after the table, and no tag's is dropped" {
@@ -137,7 +213,10 @@ row() {
 	leap import table.csv -o run 2>/dev/null >/dev/null
 	run -0 leap report run --brief
 	[[ ${lines[0]} == "Run run, "* ]]
-	[ "$(grep -c 'is negative.*(and 2 more like it' <<<"$output")" = 1 ]
+	[ "$(grep -c 'is negative.*(and 2 like it)' <<<"$output")" = 1 ]
+	run -0 leap report run --brief --rail b
+	has "${lines[0]}" "on b, one of 3 rails"
+	has "$output" "warning: rail b: its mean power is negative"
 	run -2 leap report run --brief --rail d
 	has "${lines[0]}" "is negative"
 	has "${lines[-1]}" "error: "
@@ -151,8 +230,8 @@ row() {
 	run -0 --separate-stderr leap report run --brief
 	has "$(row twice)" "sum of 2"
 	has "$(row blip)" "short; in 1 of 2 iterations"
-	has "$output" "It does not hold for a row that is flagged short."
-	has "$output" "It leaves out the sensor's own error"
+	has "$output" "± does not hold for a row that is flagged short."
+	has "$output" "± leaves out the sensor's own error"
 	run -0 --separate-stderr leap report run --brief --precision 1
 	has "$output" "An interval of ±1 % in every row needs n = "
 }
@@ -163,14 +242,29 @@ row() {
 	run -0 --separate-stderr leap report run --brief
 	[ "$(row tag)" = "tag n charge time current flags" ]
 	[[ $(row @capture) =~ \ 80(\.0+)?\ .*µC\ .*\ 40(\.0+)?\ µA ]]
+	has "$output" "no joules, since the supply is unknown"
 }
 
+# bats test_tags=slow
+@test "a table fits the terminal, at every width that its figures allow" {
+	study run '[range(3) | {name: "program --option \(.) --another", seconds: 0.07, watts: 9}]' --runs 1
+	for columns in {80..94}; do
+		script -qec "stty cols $columns; NO_COLOR=1 leap report run" /dev/null </dev/null | grep '  ' >table
+		[ "$(wc -l <table)" = 5 ]
+		[ "$(LC_ALL=C.UTF-8 wc -L <table)" -le "$columns" ]
+	done
+}
+
+# bats test_tags=slow
 @test "long names give way to the figures, but never become alike" {
 	study run '[range(3) | {name: "/a/long/path/to/a/program --with --options --level=\(.) --and --more >/dev/null",
 		seconds: (0.1 + . / 10), watts: 3}]' --runs 4
 	run -0 --separate-stderr leap report run --brief
 	[ "$(grep -o '^… --level=[0-9] …' <<<"$output" | sort -u | wc -l)" = 3 ]
+	[[ ${lines[1]} == '"… --level=0 …" uses the least energy: '* && ${lines[2]} == 'The next is "… --level=1 …": '* ]]
 	[ "$(LC_ALL=C.UTF-8 wc -L <<<"$output")" -le 80 ]
+	run -0 --separate-stderr leap compare run --brief
+	[ "$(grep -c '^… --level=[12] … ' <<<"$output")" = 2 ]
 	study alike '[range(3) | {name: "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\(.)bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb", seconds: 0.1, watts: 3}]' --runs 4
 	run -0 --separate-stderr leap report alike --brief
 	[ "$(grep -o '^a*[0-9]b* ' <<<"$output" | sort -u | wc -l)" = 3 ]
