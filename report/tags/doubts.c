@@ -18,8 +18,8 @@
 #define WARMUP_SDS 4
 
 const char *const leap_doubt_names[LEAP_DOUBTS] = {
-	"overlap",  "warming", "trend",	    "correlated",
-	"outliers", "short",   "timed-out",
+	"overlap",  "warm-up?", "trend",     "correlated",
+	"outliers", "short",	"timed-out",
 };
 
 static size_t find_warmup(const double *values, size_t n)

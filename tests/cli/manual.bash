@@ -48,7 +48,7 @@ resembles() {
 		has "$shown" "$line" || return
 		lines=$((lines + 1))
 	done < <(examples "$1" | grep -vE '"|% \(|^leap: warning' |
-		sed -E 's/  +(flags|warming|trend|outliers|correlated).*//' | shape)
+		sed -E 's/  +(flags|warm-up|trend|outliers|correlated).*//' | shape)
 	[ $lines -gt 3 ]
 }
 
