@@ -66,18 +66,9 @@ function runParts(run, plot) {
  */
 function keepDrawn(page, plots) {
   let width = page.clientWidth;
-  const readGutter = () => getComputedStyle(page).getPropertyValue("--gutter");
-  let gutter = readGutter();
   let printing = false;
   const draw = () => {
     document.documentElement.classList.toggle("printing", printing);
-    if (gutter !== readGutter()) {
-      // dygraphs erases a gutter that has grown only if its size changes once more.
-      page.style.paddingRight = "1px";
-      for (const plot of plots) plot.draw();
-      page.style.paddingRight = "";
-    }
-    gutter = readGutter();
     width = page.clientWidth;
     fitPage();
     for (const plot of plots) plot.draw();

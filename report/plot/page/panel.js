@@ -204,8 +204,9 @@ export class RailPanel {
       },
     };
     if (this.plot) {
-      this.plot.resize();
+      // In the other order, dygraphs would leave old strokes in a gutter that has grown.
       this.plot.updateOptions({ ...options, file: /** @type {never} */ (file) });
+      this.plot.resize();
     } else {
       this.plot = new Dygraph(this.graph, /** @type {never} */ (file), options);
     }
