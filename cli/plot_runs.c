@@ -76,22 +76,14 @@ static void print_advice(void *context, const char *message)
 	say_once(context, message, text);
 }
 
-static void keep_advice(void *context, const char *message)
-{
-	leap_json_add_text(context, NULL, message);
-}
-
-/* The page has each kind of doubt once, as its table marks the tags. */
+/* These are only printed, as the page has its own for each row. */
 static void advise(struct cli_plot *plot, const struct leap_page_run *run)
 {
 	struct leap_diag printed = { .on_warning = print_advice,
 				     .context = plot };
-	struct leap_diag kept = { .on_warning = keep_advice,
-				  .context = plot->advice };
-	size_t rail = run->scene->usual_rail;
 
-	leap_advise(run->report, run->summary, rail, &printed);
-	leap_advise_by_kind(run->summary, rail, plot->options.name, &kept);
+	leap_advise(run->report, run->summary, run->scene->usual_rail,
+		    &printed);
 }
 
 static bool is_compared(const struct cli_plot *plot)
@@ -158,9 +150,17 @@ static int note_folders(struct cli_plot *plot, struct leap_analysis *analysis)
 	return ret;
 }
 
+/* Such as a PPK2's: its watts are only its amperes, times an assumed supply. */
+static bool is_of_current_alone(const struct leap_board *board)
+{
+	return board->rail_count == 1 &&
+	       board->rails[0].sense == LEAP_SENSE_CURRENT &&
+	       !leap_rail_has(board, 0, LEAP_RAIL_VOLTAGE);
+}
+
 static int analyse(struct cli_plot *plot, size_t at)
 {
-	const struct leap_selection *selection = &plot->selection;
+	struct leap_selection selection = plot->selection;
 	struct leap_scene *scene = &plot->scenes[at];
 	struct leap_room room = leap_svg_room;
 	const struct leap_report *report;
@@ -177,14 +177,17 @@ static int analyse(struct cli_plot *plot, size_t at)
 	if (note_folders(plot, analysis))
 		return leap_fail_memory(&cli_diag);
 	if (cli_chart_is_wanted(&plot->chart))
-		return cli_chart_make(&plot->chart, selection, analysis);
+		return cli_chart_make(&plot->chart, &selection, analysis);
 	/* A timeline is of one capture. */
 	report = leap_analysis_report(leap_analysis_session(analysis, 0));
 	if (!plot->svg)
 		room = leap_page_room(report, plot->run_count,
-				      selection->tag ||
-					      isfinite(selection->from_s) ||
-					      isfinite(selection->to_s));
+				      selection.tag ||
+					      isfinite(selection.from_s) ||
+					      isfinite(selection.to_s));
+	if (!plot->svg && selection.quantity == LEAP_RAIL_QUANTITIES &&
+	    is_of_current_alone(report->board))
+		selection.quantity = LEAP_RAIL_CURRENT;
 	plot->runs[at] = (struct leap_page_run){
 		.scene = scene,
 		.request = &plot->chart.request,
@@ -192,7 +195,7 @@ static int analyse(struct cli_plot *plot, size_t at)
 		.summary = leap_analysis_summary(analysis),
 		.info = leap_analysis_info(analysis),
 	};
-	ret = leap_scene_make(report, selection, &room, scene, &cli_diag);
+	ret = leap_scene_make(report, &selection, &room, scene, &cli_diag);
 	if (ret || plot->svg)
 		return ret;
 	ret = leap_chart_check_directions(plot->runs[at].report,
@@ -237,8 +240,7 @@ static int write_plot(void *context, FILE *out)
 	const struct leap_page page = {
 		plot->runs,	   plot->run_count,
 		plot->comparisons, plot->comparison_count,
-		plot->warnings,	   plot->warnings_left_out,
-		plot->advice
+		plot->warnings,	   plot->warnings_left_out
 	};
 	int ret;
 
@@ -336,14 +338,12 @@ int cli_plot_draw(struct cli_plot *plot)
 	int ret = 0;
 
 	plot->warnings = cJSON_CreateArray();
-	plot->advice = cJSON_CreateArray();
 	plot->runs_warnings = cJSON_CreateArray();
 	cli_diag.on_warning = keep_warning;
 	cli_diag.context = plot;
 	for (size_t i = 0; i < plot->run_count && !ret; i++)
-		ret = plot->warnings && plot->advice &&
-				      leap_json_add(plot->runs_warnings, NULL,
-						    cJSON_CreateArray()) ?
+		ret = plot->warnings && leap_json_add(plot->runs_warnings, NULL,
+						      cJSON_CreateArray()) ?
 			      analyse(plot, i) :
 			      leap_fail_memory(&cli_diag);
 	/* The warnings of a comparison are about no single run. */
@@ -368,7 +368,6 @@ void cli_plot_free(struct cli_plot *plot)
 		leap_analysis_close(plot->analyses[i]);
 	}
 	cJSON_Delete(plot->warnings);
-	cJSON_Delete(plot->advice);
 	cJSON_Delete(plot->runs_warnings);
 	free((void *)plot->opened.at);
 	free((void *)plot->selection.rails.at);

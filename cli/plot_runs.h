@@ -30,7 +30,6 @@ struct cli_plot {
 	size_t comparison_count;
 	cJSON *warnings; /* for a page */
 	size_t warnings_left_out;
-	cJSON *advice; /* for a page: the warnings about tags, by kind */
 	cJSON *runs_warnings; /* for a figure: an array for each run so far */
 };
 

@@ -323,14 +323,6 @@ static void put_work_note(FILE *out, const struct leap_comparison *comparison,
 			   row->a.name, leap_of_by_work(comparison));
 }
 
-void leap_comparison_verdict(FILE *out,
-			     const struct leap_comparison *comparison,
-			     const struct leap_contrast *row)
-{
-	put_verdict(out, comparison, row, false);
-	put_work_note(out, comparison, row);
-}
-
 void leap_comparison_rounded(FILE *out,
 			     const struct leap_comparison *comparison,
 			     const struct leap_contrast *row)

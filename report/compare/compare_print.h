@@ -15,14 +15,10 @@ void leap_comparison_text(FILE *out, const struct leap_comparison *comparison);
 extern const char *const leap_change_names[];
 
 /*
- * Prints one row's verdict as a sentence, on a line of its own. A second line
- * follows if the sides state different work, and the verdict ignores that.
+ * Prints one row's verdict as a sentence, on a line of its own, with the
+ * figures rounded to their uncertainty. A second line follows if the sides
+ * state different work, and the verdict ignores that.
  */
-void leap_comparison_verdict(FILE *out,
-			     const struct leap_comparison *comparison,
-			     const struct leap_contrast *row);
-
-/* Does the same, with the figures rounded to their uncertainty. */
 void leap_comparison_rounded(FILE *out,
 			     const struct leap_comparison *comparison,
 			     const struct leap_contrast *row);

@@ -215,8 +215,6 @@ static char *make_data(const struct leap_page *page)
 			    cJSON_Duplicate(page->warnings, true));
 	ok &= leap_page_add_number(data, "warningsLeftOut",
 				   (double)page->warnings_left_out);
-	ok &= leap_json_add(data, "advice",
-			    cJSON_Duplicate(page->advice, true));
 	for (size_t i = 0; i < page->run_count; i++)
 		ok &= add_run(runs, &page->runs[i],
 			      1 / (double)page->run_count);

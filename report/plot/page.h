@@ -28,7 +28,6 @@ struct leap_page {
 	size_t comparison_count;
 	const cJSON *warnings; /* an array of strings */
 	size_t warnings_left_out;
-	const cJSON *advice; /* the lines of leap_advise_by_kind() */
 };
 
 /*

@@ -27,7 +27,8 @@ bool leap_page_add_timeline(cJSON *run, const struct leap_scene *scene);
 bool leap_page_add_sync(cJSON *run, const struct leap_scene *scene);
 
 /*
- * Adds the summary's rows. `share` is the run's part of the page, from 0 to 1.
+ * Adds the summary's rows, and each kind of doubt about those of the usual
+ * rail. `share` is the run's part of the page, from 0 to 1.
  */
 bool leap_page_add_tags(cJSON *run, const struct leap_scene *scene,
 			const struct leap_summary *summary, double share);

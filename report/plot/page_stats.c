@@ -8,7 +8,7 @@
 #include "report/plot/claims.h"
 #include "report/plot/page_parts.h"
 #include "report/stats/rounding.h"
-#include "report/tags/doubts.h"
+#include "report/tags/advice.h"
 #include "report/tags/tree.h"
 
 /* These limits are for a whole page, and for all rails together. */
@@ -16,6 +16,7 @@
 #define MOST_VALUES 16000
 #define MOST_FRAMES 4000
 #define MOST_CONTRASTS 600
+#define NAME_BYTES 256
 #define FEWEST_TAGS 4 /* of a run, however many runs and rails there are */
 /* Fewer values give their median no 95 % interval. */
 #define FEWEST_RANKED 6
@@ -128,16 +129,31 @@ static bool add_summed(cJSON *json, const struct leap_summary_row *row)
 	       leap_page_add_number(ends, NULL, (double)most);
 }
 
-static bool add_marks(cJSON *json, const struct leap_summary_row *row)
+static void keep_advice(void *list, const char *message)
 {
-	unsigned int doubts = leap_row_doubts(row);
+	leap_json_add_text(list, NULL, message);
+}
+
+/* Adds a word for each of the row's doubts, and their warnings in full. */
+static bool add_marks(cJSON *json, const struct leap_summary *summary,
+		      const struct leap_summary_row *row)
+{
+	struct leap_findings found = leap_row_findings(summary, row);
 	cJSON *list = cJSON_AddArrayToObject(json, "marks");
+	struct leap_diag kept = { .on_warning = keep_advice };
+	char name[NAME_BYTES];
 	bool ok = list;
 
+	if (!found.doubts)
+		return ok;
 	for (enum leap_doubt doubt = 0; doubt < LEAP_DOUBTS; doubt++)
-		ok &= !leap_doubts_have(doubts, doubt) ||
+		ok &= !leap_doubts_have(found.doubts, doubt) ||
 		      leap_json_add_text(list, NULL, leap_doubt_names[doubt]);
-	return ok;
+	kept.context = cJSON_AddArrayToObject(json, "advice");
+	snprintf(name, sizeof(name), "%.100s%s%.100s", row->tag,
+		 LEAP_OPTIONAL(" of ", row->command));
+	leap_advise_on_row(name, row, &found, &kept);
+	return ok && kept.context;
 }
 
 static bool add_charge(cJSON *parent, const struct leap_summary_row *row)
@@ -154,8 +170,8 @@ static bool add_charge(cJSON *parent, const struct leap_summary_row *row)
 	return leap_page_add_number(json, "meanV", row->mean_v) && ok;
 }
 
-static bool add_row(cJSON *list, const struct leap_summary_row *row,
-		    size_t most_values)
+static bool add_row(cJSON *list, const struct leap_summary *summary,
+		    const struct leap_summary_row *row, size_t most_values)
 {
 	cJSON *json = cJSON_CreateObject();
 	bool ok = leap_json_add_text(json, "tag", row->tag);
@@ -179,7 +195,7 @@ static bool add_row(cJSON *list, const struct leap_summary_row *row,
 	ok &= leap_page_add_number(json, "meanS", row->mean_s);
 	ok &= add_margin(json, "marginS", row, LEAP_OF_TIME);
 	ok &= add_summed(json, row);
-	ok &= add_marks(json, row);
+	ok &= add_marks(json, summary, row);
 	if (leap_rail_has(row->walk.report->board, row->rail,
 			  LEAP_RAIL_CURRENT))
 		ok &= add_charge(json, row);
@@ -215,7 +231,10 @@ bool leap_page_add_tags(cJSON *run, const struct leap_scene *scene,
 	size_t all = summary->rows.count / rails;
 	struct leap_claim *claims = calloc(all + 1, sizeof(*claims));
 	cJSON *list = cJSON_AddArrayToObject(run, "tags");
-	bool ok = list;
+	struct leap_diag kept = { .on_warning = keep_advice,
+				  .context = cJSON_AddArrayToObject(run,
+								    "advice") };
+	bool ok = list && kept.context;
 	size_t values;
 	size_t tags;
 
@@ -228,10 +247,11 @@ bool leap_page_add_tags(cJSON *run, const struct leap_scene *scene,
 	values = (size_t)(MOST_VALUES * share) / (tags * rails + 1) + 2;
 	for (size_t i = 0; i < tags * rails; i++)
 		ok &= add_row(
-			list,
+			list, summary,
 			&summary->rows.at[claims[i / rails].index + i % rails],
 			values);
 	free(claims);
+	leap_advise_by_kind(summary, scene->usual_rail, NULL, &kept);
 	ok &= leap_page_add_number(run, "tagsLeftOut", (double)(all - tags));
 	return leap_json_add_text(run, "unit",
 				  summary->by_iteration ? "iteration" :
@@ -337,7 +357,7 @@ static bool add_verdict(cJSON *json, const struct leap_comparison *comparison,
 
 	if (!out)
 		return false;
-	leap_comparison_verdict(out, comparison, row);
+	leap_comparison_rounded(out, comparison, row);
 	ok = !fclose(out) && leap_json_add_text(json, "sentence", text);
 	free(text);
 	return leap_json_add_text(json, "verdict",

@@ -94,6 +94,9 @@ static bool add_panel(cJSON *panels, const struct leap_panel *panel,
 	ok &= leap_page_add_number(json, "samples", (double)outline->samples);
 	ok &= leap_page_add_number(json, "binS", outline->bin_s);
 	ok &= leap_page_add_number(json, "periodS", curve->period_s);
+	ok &= leap_page_add_number(json, "shortS",
+				   LEAP_SHORT_PERIODS *
+					   curve->sensor.resolution_s);
 	ok &= leap_json_add(json, "stepped",
 			    cJSON_CreateBool(curve->sensor.stepped));
 	return leap_json_add(panels, NULL, json) && ok;

@@ -81,6 +81,14 @@ static void blame(const char *name, const struct leap_findings *found,
 	}
 }
 
+void leap_advise_on_row(const char *name, const struct leap_summary_row *row,
+			const struct leap_findings *found,
+			struct leap_diag *diag)
+{
+	advise(name, row, found, diag);
+	blame(name, found, diag);
+}
+
 static void advise_on_short(const struct leap_report *report,
 			    const struct leap_summary_row *row,
 			    struct leap_diag *diag)
@@ -140,8 +148,7 @@ void leap_advise(const struct leap_report *report,
 		snprintf(name, sizeof(name), "%.100s%s%.100s in %.100s",
 			 row->tag, LEAP_OPTIONAL(" of ", row->command),
 			 report->run_name);
-		advise(name, row, &found, diag);
-		blame(name, &found, diag);
+		leap_advise_on_row(name, row, &found, diag);
 	}
 	if (untold)
 		leap_warn(diag,

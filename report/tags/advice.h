@@ -15,6 +15,14 @@ void leap_advise(const struct leap_report *report,
 		 struct leap_diag *diag);
 
 /*
+ * Gives the warnings of leap_advise() about one row, which it calls `name`.
+ * Short calipers and timeouts get none, since the row's flags tell of them.
+ */
+void leap_advise_on_row(const char *name, const struct leap_summary_row *row,
+			const struct leap_findings *found,
+			struct leap_diag *diag);
+
+/*
  * Warns once of each kind of doubt on `rail`, in a short line that says how
  * many tags have it. The line starts with `whose`, unless that is NULL.
  */

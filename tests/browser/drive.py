@@ -34,6 +34,13 @@ FLAGS = [
 class Visit:
     def __init__(self, browser):
         self.browser = browser
+        self.urls = set()
+
+    def open(self, page):
+        """Another page, which saves starting another browser."""
+        url = pathlib.Path(page).resolve().as_uri()
+        self.urls.add(url)
+        self.browser.get(url)
 
     def find(self, selector):
         return self.browser.find_element(By.CSS_SELECTOR, selector)
@@ -179,14 +186,14 @@ class Visit:
         pathlib.Path(path).write_bytes(base64.b64decode(printed))
 
 
-def complaints(browser, url):
+def complaints(browser, urls):
     found = [entry["message"] for entry in browser.get_log("browser")]
     for entry in browser.get_log("performance"):
         event = json.loads(entry["message"])["message"]
         if event["method"] == "Network.requestWillBeSent":
             asked = event["params"]["request"]["url"]
-            ours = event["params"]["documentURL"].partition("#")[0] == url
-            if ours and asked != url and not asked.startswith("data:"):
+            page = event["params"]["documentURL"].partition("#")[0]
+            if page in urls and asked != page and not asked.startswith("data:"):
                 found.append(f"asked for {asked}")
     return found
 
@@ -199,16 +206,15 @@ def main(page, *steps):
     logs = {"browser": "ALL", "performance": "ALL"}
     options.set_capability("goog:loggingPrefs", logs)
     options.ignore_local_proxy_environment_variables()
-    url = pathlib.Path(page).resolve().as_uri()
     service = Service("/usr/bin/chromedriver")
     with webdriver.Chrome(service=service, options=options) as browser:
-        browser.get(url)
         visit = Visit(browser)
+        visit.open(page)
         try:
             for step, argument in zip(steps[::2], steps[1::2]):
                 getattr(visit, step)(argument)
         finally:
-            found = complaints(browser, url)
+            found = complaints(browser, visit.urls)
             for line in found:
                 print(line, file=sys.stderr)
     return bool(found)

@@ -135,7 +135,7 @@ TOPS='(() => {
 	leap plot before after -e calipers
 	paper='getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]'
 	visit leap-plot.html text '.verdict, td.quotient' script "$paper" scheme dark script "$paper" script "$TOPS"
-	has "${lines[0]}" '"after" uses 50.0 % less energy than "before"'
+	has "${lines[0]}" '"after" uses 50.00 % less energy than "before"'
 	[ "${lines[1]}" = 0.5000 ]
 	holds "${lines[2]} > 200 && ${lines[3]} < 50 && ${lines[4]%% *} < 0.2"
 }
@@ -230,11 +230,11 @@ TOPS='(() => {
 	has "$output" 'every sample, 10 ms to 50 ms apart'
 }
 
-@test "a sample far below a nanowatt takes no prefix" {
+@test "what is far below a nanojoule takes no prefix" {
 	printf '%s\n' 2e-15 2e-15 | imported CPU 1
 	leap plot run
-	visit run/plot.html text '.readout td.peak' exact '.readout td.energy'
-	[ "${lines[*]}" = '2e-15 W 2e-15' ]
+	visit run/plot.html text '.readout :is(td.energy, td.peak)'
+	[ "${lines[*]}" = '2e-15 J 2e-15 W' ]
 }
 
 @test "a profile has a table and a flame graph without idle, for the chosen rail" {

@@ -111,6 +111,7 @@ with_outliers() {
 	leap plot run
 	is_whole run/plot.html
 	grep -q 'Source: import · file: wakeups.csv' wide.txt
+	grep -q 'Current over time' wide.txt
 	# This page has no other line of that colour.
 	rm run/Energy_Caliper_Control_File && touch run/Energy_Caliper_Control_File
 	leap plot run
@@ -126,13 +127,34 @@ with_outliers() {
 	has "$stderr" 't0 in run: 1 of 10 are outliers, which stay in the mean'
 	visit run/plot.html text '.caveats li' script 'document.querySelectorAll(".tags td mark").length' \
 		script "$(shown t29 'answer interval median flags')" \
-		script "[...$(row t29).querySelectorAll(':is(.answer, .median) data')].map((e) => e.value).join(' ')"
+		script "[...$(row t29).querySelectorAll(':is(.answer, .median) data')].map((e) => e.value).join(' ')" \
+		text '.advice summary'
 	has "${lines[0]}" 'outliers in 30 tags'
+	[ "${lines[4]}" = '25 more' ]
 	[ "${lines[1]}" = 30 ]
 	# The sd is 1.2526 J, and t is 2.262. The second and ninth values are 0.07 J apart.
 	[ "${lines[2]}" = '1.44 J|±900 mJ|1.045 J|outliers' ]
 	near "${lines[3]% *}" 1.436 1e-6
 	near "${lines[3]#* }" 1.045 1e-6
+}
+
+@test "a warning names its rail, and the chosen rail's come in full below the table" {
+	# By least squares, Disk rises by 0.884 W on a mean of 5.46 W. The total has no trend.
+	jq -n '{rate_hz: 100, rails: [{name: "CPU", power: {channel: 0}}, {name: "Disk", power: {channel: 1}}]}' >board.json
+	awk 'BEGIN { split("1004 1001 1007 1003 1006 5000 1000 1008 1002 1005", w, " ")
+		split("5 5.2 5.1 5.4 5.3 5.7 5.4 5.9 5.6 6", disk, " ")
+		for (i = 0; i <= 200; i++) print w[int(i / 20) % 10 + 1] "," disk[int(i / 20) % 10 + 1] }' >watts.csv
+	leap import watts.csv -b board.json -o run
+	awk 'BEGIN { for (i = 0; i < 10; i++) printf "x, job, %.2fs, %.2fs\n", i / 5 + 0.05, i / 5 + 0.15 }' >run/Energy_Caliper_Control_File
+	leap plot run
+	visit run/plot.html text '.caveats li, .advice .note' click '[name=rail] [value=Disk]' \
+		text '.tags td mark, .advice .note' script 'document.querySelector(".tags td mark").title'
+	has "${lines[0]}" 'on total: outliers in 1 tag'
+	has "${lines[1]}" 'further marks on Disk (trend)'
+	has "${lines[2]}" 'job: 1 of 10 are outliers'
+	[ "${lines[3]}" = trend ]
+	has "${lines[4]}" 'job: a trend of 16 % from first to last'
+	[ "${lines[5]}" = "${lines[4]}" ]
 }
 
 @test "a mean of sums says how many calipers each sums" {
@@ -249,12 +271,12 @@ with_outliers() {
 @test "a tap leaves the value of a frame, a repetition or a study's point" {
 	with_outliers 2
 	leap plot run
-	visit run/plot.html phone 390x844 tap '.spread circle:nth-of-type(6)' tap '.frame:last-child' text '.tapped:not(:empty)'
-	[[ ${lines[0]} =~ ^caliper\ 6:\ 5(\.0+)?\ J$ ]]
-	[ "${lines[1]}" = 't1 14.4 J, 50.0 % of all; self 14.4 J' ]
 	made_up_study study --runs 3 --commands '[{"name": "a", "seconds": 0.1, "watts": 5}, {"name": "b", "seconds": 0.1, "watts": 18}]'
 	leap plot study
-	visit study/plot.html phone 390x844 tap '.point:last-of-type > path[transform]' text '.study .tapped'
-	[[ $output == 'b: energy '* ]]
-	near "$(cut -d ' ' -f 3 <<<"$output")" 2 0.15
+	visit run/plot.html phone 390x844 tap '.spread circle:nth-of-type(6)' tap '.frame:last-child' text '.tapped:not(:empty)' \
+		open study/plot.html tap '.point:last-of-type > path[transform]' text '.study .tapped'
+	[[ ${lines[0]} =~ ^caliper\ 6:\ 5(\.0+)?\ J$ ]]
+	[ "${lines[1]}" = 't1 14.4 J, 50.0 % of all; self 14.4 J' ]
+	[[ ${lines[2]} == 'b: energy '* ]]
+	near "$(cut -d ' ' -f 3 <<<"${lines[2]}")" 2 0.15
 }

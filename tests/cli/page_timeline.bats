@@ -85,19 +85,19 @@ crowd() {
 	leap plot run --rail Disk -o disk.html
 	visit run/plot.html click .bar exact '.brief strong' click '[name=rail] [value=CPU]' seen .brief exact '.brief strong' \
 		click .tag exact '.calipers td.sum' click '[name=rail] [value=Disk]' exact '.calipers td.sum' \
-		type '[name=to]=1' type '[name=from]=0.5' exact '.brief strong'
+		type '[name=to]=1' type '[name=from]=0.5' exact '.brief strong' \
+		open disk.html click '[name=rail] [value=CPU]' type '[name=to]=1' seen .brief
 	near "${lines[0]}" '0.4375 + 1.25' 1e-6
 	has "${lines[1]}" 'on CPU'
 	[ "${lines[*]:2:5}" = '0.4375 0.4375 2.75 1.25 2.5' ]
 	near "${lines[7]}" 2.5 1e-5
-	visit disk.html click '[name=rail] [value=CPU]' type '[name=to]=1' seen .brief
-	has "$output" 'CPU has no plot'
+	has "${lines[8]}" 'CPU has no plot'
 }
 
 @test "pointing gives the time and a spike's own peak, and the tables give the least" {
 	wakeups run --volts 3
 	leap plot run
-	visit run/plot.html hover .axis@0.1262 seen '.pointed div' click '[name=quantity] [value=current]' \
+	visit run/plot.html click '[name=quantity] [value=power]' hover .axis@0.1262 seen '.pointed div' click '[name=quantity] [value=current]' \
 		hover .axis@0.1245 seen '.pointed div' text '.readout :is(td.least-current, td.least-power)' \
 		click .bar text '.readout :is(td.least-current, td.least-power)' hover .axis@0.5 seen '.pointed div' \
 		hover h1 seen '.pointed div'
@@ -118,11 +118,11 @@ crowd() {
 	[ "$output" = 'peak 9 W at 0.011 s' ]
 }
 
-@test "pointing at a real PPK2 recording gives the file's own greatest sample" {
+@test "a real PPK2 recording opens in amperes, and pointing gives its own greatest sample" {
 	need_trace emscope-ppk2
 	python3 -m zipfile -e "$TRACE/52-p.zip" .
 	"$ROOT/tests/models/make_ppk2.py" real.ppk2 <52-p/current.f32.bin
-	leap import real.ppk2 -o run
+	leap import real.ppk2 --volts 3.3 -o run
 	leap plot run
 	read -r time peak least < <(python3 -c 'import array, sys
 amps = array.array("f", sys.stdin.buffer.read())
@@ -131,7 +131,7 @@ print(amps.index(max(amps)) / 1e5, max(amps), min(amps))' <52-p/current.f32.bin)
 	read -r _ value unit _ when _ <<<"${lines[1]}"
 	near "$(si "$value $unit")" "$peak" 5e-6
 	near "$when" "$time" 6e-4
-	near "$(si "${lines[4]}")" "$least" 1e-9
+	near "$(si "${lines[4]}")" "$least" 5e-9
 }
 
 @test "on a phone each plot has the width and a time axis, and a tap leaves a value" {
@@ -217,6 +217,19 @@ print(amps.index(max(amps)) / 1e5, max(amps), min(amps))' <52-p/current.f32.bin)
 	[ "${lines[*]:0:4}" = '13.92 J ±140 mJ 13.92 W 13.92 J on CPU' ]
 	near "${lines[4]}" 13.9187492 2e-6
 	[ "${lines[5]}" = '12.53 J on CPU · no error bound for a range 0 to 0.9 s' ]
+}
+
+@test "a range has the flags that leap gives to the same time" {
+	jq -n '{rate_hz: 1000, rails: [{name: "CPU", power: {channel: 0}, response: {update_s: 0.05, window_s: 0.02}}]}' >board.json
+	seq 1001 >watts.csv
+	leap import watts.csv -b board.json -o run
+	printf 'x, %s, 0.1s, %ss\n' brief 0.3 long 0.9 >run/Energy_Caliper_Control_File
+	leap report run --format tsv >regions.tsv
+	leap plot run
+	visit run/plot.html type '[name=from]=0.1' type '[name=to]=0.3' text '.readout td.flags' \
+		type '[name=to]=0.9' text '.readout td.flags'
+	[ "${lines[*]}" = 'short,part-time part-time' ]
+	[ "${lines[*]}" = "$(cells flags tag=brief <regions.tsv) $(cells flags tag=long <regions.tsv)" ]
 }
 
 @test "a reload keeps the range, the caliper, the rail, the quantity and the axis" {

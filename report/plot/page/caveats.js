@@ -61,6 +61,26 @@ function describeDoubt(doubt, run) {
   return `${MEANINGS[doubt.flag] ?? "Flagged"} (${where}${rails}).`;
 }
 
+/**
+ * Returns each kind of doubt about the tags on the usual rail, and then a line for
+ * the marks that show only once another rail is chosen.
+ * @param {Run} run
+ */
+function adviceOnTags({ advice, rails, tags, usualRail }) {
+  if (rails.length < 2) return advice;
+  const usual = tags.filter((row) => row.rail === usualRail);
+  const others = rails.flatMap((name, rail) => {
+    const marks = tags
+      .filter((row) => row.rail === rail)
+      .flatMap((row, at) => row.marks.filter((mark) => !usual[at].marks.includes(mark)));
+    return marks.length ? [`${name} (${[...new Set(marks)].join(", ")})`] : [];
+  });
+  return [
+    ...advice.map((text) => `on ${rails[usualRail]}: ${text}`),
+    ...(others.length ? [`tags have further marks on ${others.join(", ")}; choose that rail`] : []),
+  ];
+}
+
 /** @param {Caveat} caveat */
 function caveatRank([label, text]) {
   if (label === "simulated") return 0;
@@ -91,7 +111,11 @@ function allCaveats(report) {
       if (flags.includes(flag)) items.push([flag, whose + text]);
     }
   }
-  for (const text of [...report.warnings, ...report.advice]) items.push(["warning", text]);
+  for (const text of report.warnings) items.push(["warning", text]);
+  for (const run of report.runs) {
+    const whose = report.runs.length > 1 ? `${run.name}: ` : "";
+    for (const text of adviceOnTags(run)) items.push(["warning", whose + text]);
+  }
   return items.sort((a, b) => caveatRank(a) - caveatRank(b));
 }
 
@@ -117,7 +141,7 @@ function caveatKinds(caveats, unlisted) {
 export function caveatSections(report, widthPx) {
   const all = allCaveats(report);
   if (!all.length) {
-    const text = "No gap, clipping, coarse sync or other flag was found.";
+    const text = "No gap, clipping, coarse sync or other fault was found.";
     return [html("p", { class: "caveats clean" }, text), ""];
   }
   let lines = 0;

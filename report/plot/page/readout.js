@@ -27,6 +27,8 @@ import { amount, QUANTITIES, roundedBound, roundedTo } from "./units.js";
 
 // However unsure the whole is, a range in it keeps three digits.
 const MOST_ERROR_SHARE = 0.09;
+/** These hold for any range of a rail that has them. */
+const SENSORS_FLAGS = ["suspect", "part-time", "off-rate"];
 
 /**
  * Returns a rail's figures as leap worked them out: of its power, then of its current.
@@ -68,8 +70,9 @@ function estimate(run, { panel, cells, quantity }, supply, { fromS, toS }) {
   const flags = [
     found.holed || lapsed ? "gap" : "",
     found.clipped ? "clipped" : "",
-    readings[panel.rail][4].includes("suspect") ? "suspect" : "",
+    toS - fromS + cells.tickS < panel.shortS ? "short" : "",
     found.outside ? "outside" : "",
+    ...readings[panel.rail][4].split(",").filter((flag) => SENSORS_FLAGS.includes(flag)),
   ];
   const known = {
     rail: panel.rail,
@@ -107,7 +110,7 @@ export function figureCells({ quantity, sum, error, margin, mean, least, peak, m
   const boundText = (bound, unit) => (bound === undefined ? "unknown" : roundedBound(bound, unit));
   /** @type {(extreme: Extreme | null, sign: string) => string} */
   const extremeText = (extreme, sign) =>
-    extreme ? `${extreme.sure ? "" : `${sign}\u00a0`}${amount(extreme.value, unit)}` : "NA";
+    extreme ? `${extreme.sure ? "" : `${sign}\u00a0`}${amount(extreme.value, unit, 3)}` : "NA";
   return {
     sum: datum(sum, roundedTo(sum, sumMargin, sumUnit)),
     error: boundText(error, sumUnit),

@@ -16,24 +16,17 @@ import {
 /** @import {Charge, Maybe, Run, TagRow} from "./types.js" */
 
 const MOST_SPREADS = 48;
-
-/** @type {Record<string, string>} */
-const MARK_MEANINGS = {
-  warming: "The first values differ from the rest, as a warm-up does, and are in the mean.",
-  trend: "The values rise or fall from first to last.",
-  outliers: "Some values lie far from the rest. They move the mean, and hardly the median.",
-  "timed-out": "The mean lacks the slowest iterations.",
-};
+const MOST_ADVISED = 5;
 
 /**
- * Returns the rows that get a bar. @capture, and @command if there is only one, are
- * left out when there are other tags, which they would dwarf.
+ * Returns the rows that get a bar. @capture, @idle, and @command if there is only one,
+ * are left out when there are other tags, which they would dwarf.
  * @param {TagRow[]} rows
  */
 function worthBars(rows) {
-  const parts = rows.filter((row) => row.tag !== "@capture");
+  const parts = rows.filter((row) => row.tag !== "@capture" && row.tag !== "@idle");
   const tags = parts.filter((row) => row.tag !== "@command");
-  if (tags.some((row) => row.tag !== "@idle") && tags.length === parts.length - 1) return tags;
+  if (tags.length && tags.length === parts.length - 1) return tags;
   return parts.length ? parts : rows;
 }
 
@@ -86,7 +79,9 @@ function remarks(row) {
   const flags = row.flags.split(",").filter((flag) => flag && !row.marks.includes(flag));
   const leftOut = row.leftOut ? `${row.leftOut}\u00a0left\u00a0out: ${row.why}` : "";
   const text = [flags.join(", "), leftOut].filter(Boolean).join("; ");
-  const parts = [...row.marks.map((mark) => html("mark", {}, mark)), ...(text ? [text] : [])];
+  const title = row.advice?.join("\n") ?? "";
+  const marks = row.marks.map((mark) => html("mark", { title }, mark));
+  const parts = [...marks, ...(text ? [text] : [])];
   if (!parts.length) return "";
   return html("span", {}, ...unbroken(...parts.flatMap((part) => [" ", part]).slice(1)));
 }
@@ -223,6 +218,7 @@ export function isOfCharge(run, rail) {
 export function tagTables(run, rail) {
   const rows = run.tags.filter((row) => row.rail === rail);
   const factors = run.study?.factors ?? [];
+  const advice = rows.flatMap((row) => row.advice ?? []);
   return html(
     "div",
     {},
@@ -239,6 +235,9 @@ export function tagTables(run, rail) {
       rows.some((row) => row.flags.includes("overlap"))
         ? "Where calipers overlap, their sum is more than was used. "
         : "",
+      rows.some((row) => row.marks.includes("timed-out"))
+        ? "A mean that is marked timed-out lacks the slowest iterations. "
+        : "",
       "The error is how well each was measured",
       run.tolerances
         ? "."
@@ -250,9 +249,11 @@ export function tagTables(run, rail) {
         ? ` For ${counted(run.tagsLeftOut, "more tag")} that used less, see leap report --summary.`
         : "",
     ),
-    ...Object.entries(MARK_MEANINGS)
-      .filter(([mark]) => rows.some((row) => row.marks.includes(mark)))
-      .map(([mark, meaning]) => note(html("mark", {}, mark), ` ${meaning}`)),
+    html(
+      "div",
+      { class: "advice" },
+      ...firstFew(advice, MOST_ADVISED, (some) => some.map((text) => note(text))),
+    ),
   );
 }
 

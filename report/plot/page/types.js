@@ -22,6 +22,7 @@
  * @property {number} samples the number of cells that hold a single sample
  * @property {number} binS the longest bin, or 0
  * @property {number} periodS the time between two samples
+ * @property {number} shortS a range that is shorter than this is flagged short
  * @property {boolean} stepped the rail is rebuilt from a stepping counter, so has no true peaks
  */
 
@@ -103,6 +104,7 @@
  * @property {Maybe} meanS
  * @property {Maybe} marginS
  * @property {string[]} marks its doubts, such as "outliers"
+ * @property {string[]} [advice] the warnings that go with those
  * @property {[number, number]} [summed] the fewest and most calipers that a value sums
  * @property {Charge} [charge] if the rail has a current
  * @property {(string | null)[]} [factors] the text of each of the study's `factors`
@@ -209,6 +211,7 @@
  * @property {number} clocksLeftOut
  * @property {TagRow[]} tags
  * @property {number} tagsLeftOut
+ * @property {string[]} advice each kind of doubt on the usual rail, and how many tags have it
  * @property {string} unit what a tag's n counts: "iteration" or "caliper"
  * @property {Flame[]} flames by rail
  * @property {Profile[]} [profiles] for the rails that were asked for, if the run has a profile
@@ -246,7 +249,6 @@
  * @property {string} version
  * @property {string[]} warnings
  * @property {number} warningsLeftOut
- * @property {string[]} advice each kind of doubt about the tags, and how many have it
  * @property {Run[]} runs
  * @property {Comparison[]} comparisons
  */

@@ -19,6 +19,8 @@ const PREFIXES = [
   ["µ", 1e-6],
   ["n", 1e-9],
 ];
+/** A smaller size has an exponent, and no prefix. */
+const LEAST_PREFIXED = 1e-12;
 
 /**
  * Returns the SI prefix that suits `size`, and its factor. Seconds never get k or M.
@@ -45,7 +47,7 @@ export function rounded(value, digits) {
  */
 export function amount(value, unit, digits = 4) {
   if (value === null || !Number.isFinite(value)) return "NA";
-  if (value && Math.abs(value) < 1e-12) return `${rounded(value, digits)}\u00a0${unit}`;
+  if (value && Math.abs(value) < LEAST_PREFIXED) return `${rounded(value, digits)}\u00a0${unit}`;
   const [prefix, factor] = prefixFor(Number(value.toPrecision(digits)), unit);
   return `${rounded(value / factor, digits)}\u00a0${prefix}${unit}`;
 }
@@ -120,6 +122,7 @@ function numerals(value, margin) {
  */
 function unitFor(size, unit) {
   if (!/^[JWCAVs]$/.test(unit)) return [1, unit && `\u00a0${unit}`];
+  if (size && size < LEAST_PREFIXED) return [1, `\u00a0${unit}`];
   const [prefix, factor] = prefixFor(size < 10 ? size : size / 10, unit);
   return [factor, `\u00a0${prefix}${unit}`];
 }
