@@ -323,9 +323,10 @@ static void fit(struct leap_paper *paper, const struct leap_brief_line *lines,
 		int columns)
 {
 	const char *heading = paper->columns.at->column.heading;
+	int whole = widest(paper, OF_NAME);
 	int room = room_for_names(paper, columns);
 
-	if (widest(paper, OF_NAME) > room)
+	if (whole > room)
 		cut_shared_ends(paper, lines);
 	if (room < MIN(MAX(widest(paper, OF_NAME), (int)strlen(heading)),
 		       ROOMY_NAME)) {
@@ -334,6 +335,9 @@ static void fit(struct leap_paper *paper, const struct leap_brief_line *lines,
 				change_of(paper, &lines[i], false);
 		room = room_for_names(paper, columns);
 	}
+	for (size_t i = 0; i < paper->row_count && whole <= room; i++)
+		cells_at(paper, OF_NAME)[i].text =
+			name_of(paper, lines[i].row, NULL);
 	room = MAX(room, NARROWEST_NAME);
 	if (widest(paper, OF_NAME) > room)
 		cut_middles(paper, room);

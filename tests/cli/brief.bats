@@ -265,6 +265,10 @@ claims() {
 	[ "$(LC_ALL=C.UTF-8 wc -L <<<"$output")" -le 80 ]
 	run -0 --separate-stderr leap compare run --brief
 	[ "$(grep -c '^… --level=[12] … ' <<<"$output")" = 2 ]
+	# The comparison's interval gives way first, and leaves room for these.
+	study roomy '[range(2) | {name: "program \(.)", seconds: (0.1 + . / 10), watts: 3, fails: [2]}]' --runs 4
+	run -0 script -qec 'stty cols 84; NO_COLOR=1 leap report roomy' /dev/null </dev/null
+	[[ $(row 'program 1') == 'program 1 3 '*' % 1 left out'* ]]
 	study alike '[range(3) | {name: "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\(.)bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb", seconds: 0.1, watts: 3}]' --runs 4
 	run -0 --separate-stderr leap report alike --brief
 	[ "$(grep -o '^a*[0-9]b* ' <<<"$output" | sort -u | wc -l)" = 3 ]
