@@ -27,6 +27,12 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--no-proxy-server",
+    # Starting these would take over a third of a visit's CPU time.
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-extensions",
+    "--disable-features=PreloadTopChromeWebUI,WebUIOmniboxPopup,"
+    + "WebUIOmniboxAimPopup,SpareRendererForSitePerProcess",
     "--host-resolver-rules=MAP * ~NOTFOUND",
 ]
 
