@@ -1,4 +1,5 @@
 /* A scene's panels and lanes, as the page's data. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,6 +79,19 @@ static bool add_cells(cJSON *json, const struct leap_outline *outline,
 	return ok;
 }
 
+/* A shorter time is flagged short, on the total if on any of its rails. */
+static double short_s(const struct leap_report *report, size_t rail)
+{
+	double resolution_s = 0;
+
+	for (size_t i = 0; i < report->board->rail_count; i++)
+		if (leap_rail_counts_in(report->board, i, rail))
+			resolution_s = fmax(resolution_s,
+					    leap_report_sensed_curve(report, i)
+						    ->sensor.resolution_s);
+	return LEAP_SHORT_PERIODS * resolution_s;
+}
+
 static bool add_panel(cJSON *panels, const struct leap_panel *panel,
 		      const struct leap_scene *scene)
 {
@@ -95,8 +109,7 @@ static bool add_panel(cJSON *panels, const struct leap_panel *panel,
 	ok &= leap_page_add_number(json, "binS", outline->bin_s);
 	ok &= leap_page_add_number(json, "periodS", curve->period_s);
 	ok &= leap_page_add_number(json, "shortS",
-				   LEAP_SHORT_PERIODS *
-					   curve->sensor.resolution_s);
+				   short_s(scene->report, panel->rail));
 	ok &= leap_json_add(json, "stepped",
 			    cJSON_CreateBool(curve->sensor.stepped));
 	return leap_json_add(panels, NULL, json) && ok;

@@ -141,7 +141,8 @@ print(amps.index(max(amps)) / 1e5, max(amps), min(amps))' <52-p/current.f32.bin)
 		script '[...document.querySelectorAll(".panel .axis")].map((axis) => axis.innerText.replace(/\s+/g, "")).join()' \
 		script 'document.querySelector(".axis").clientWidth' \
 		script '[...document.querySelectorAll(".timeline :is(.axis span, .pointed, canvas, input)")]
-			.every((one) => one.getBoundingClientRect().right <= 390)'
+			.every((one) => one.getBoundingClientRect().right <= 390)' \
+		size 1280x800 script 'document.querySelector(".graph canvas").getContext("2d").getImageData(0, 0, 140, 100).data.some(Boolean)'
 	near "$(si "${lines[2]#mean }")" 4 0.02
 	IFS=, read -ra axes <<<"${lines[4]}"
 	[ "${#axes[@]}" = 3 ]
@@ -150,6 +151,8 @@ print(amps.index(max(amps)) / 1e5, max(amps), min(amps))' <52-p/current.f32.bin)
 	done
 	holds "${lines[5]} >= 300"
 	[ "${lines[6]}" = True ]
+	# A wider window has a wider gutter, in which nothing of the plot is left.
+	[ "${lines[7]}" = False ]
 }
 
 @test "3,000 calipers are one stop for Tab, and the arrow keys reach each" {
@@ -219,17 +222,18 @@ print(amps.index(max(amps)) / 1e5, max(amps), min(amps))' <52-p/current.f32.bin)
 	[ "${lines[5]}" = '12.53 J on CPU · no error bound for a range 0 to 0.9 s' ]
 }
 
-@test "a range has the flags that leap gives to the same time" {
-	jq -n '{rate_hz: 1000, rails: [{name: "CPU", power: {channel: 0}, response: {update_s: 0.05, window_s: 0.02}}]}' >board.json
-	seq 1001 >watts.csv
-	leap import watts.csv -b board.json -o run
+@test "a range has the flags that leap gives to the same time, on the total too" {
+	stairs
+	jq '.rails[1].response = {update_s: 0.05, window_s: 0.02}' board.json >slow.json
 	printf 'x, %s, 0.1s, %ss\n' brief 0.3 long 0.9 >run/Energy_Caliper_Control_File
-	leap report run --format tsv >regions.tsv
-	leap plot run
+	leap report run -b slow.json --format tsv >regions.tsv
+	leap plot run -b slow.json
 	visit run/plot.html type '[name=from]=0.1' type '[name=to]=0.3' text '.readout td.flags' \
-		type '[name=to]=0.9' text '.readout td.flags'
-	[ "${lines[*]}" = 'short,part-time part-time' ]
-	[ "${lines[*]}" = "$(cells flags tag=brief <regions.tsv) $(cells flags tag=long <regions.tsv)" ]
+		type '[name=to]=0.9' text '.readout td.flags' text '.tags .note'
+	# CPU has none, and so an empty line.
+	[ "${lines[*]:0:4}" = 'short,part-time short,part-time part-time part-time' ]
+	[ "${lines[1]} ${lines[3]}" = "$(cells flags rail=total <regions.tsv | head -2 | xargs)" ]
+	has "${lines[4]}" 'may not hold for a row that is flagged part-time or short'
 }
 
 @test "a reload keeps the range, the caliper, the rail, the quantity and the axis" {

@@ -10,7 +10,7 @@ const CAVEAT_LINES = 9;
 const LETTER_PX = 8.5;
 
 /** The flags that leave a figure without any bound, which come first. */
-const VOIDING = ["clipped", "suspect", "part-time", "paused", "short", "non-additive"];
+export const VOIDING = ["clipped", "suspect", "part-time", "paused", "short", "non-additive"];
 /** The flags of what is left out of the means, which come after the warnings. */
 const EXCLUDING = ["failed", "outside", "unclosed"];
 

@@ -203,13 +203,9 @@ export class RailPanel {
         drawBand(canvas, plot, rows);
       },
     };
-    if (this.plot) {
-      // In the other order, dygraphs would leave old strokes in a gutter that has grown.
-      this.plot.updateOptions({ ...options, file: /** @type {never} */ (file) });
-      this.plot.resize();
-    } else {
-      this.plot = new Dygraph(this.graph, /** @type {never} */ (file), options);
-    }
+    // A plot that is only updated keeps its old strokes in a gutter that has grown.
+    this.plot?.destroy();
+    this.plot = new Dygraph(this.graph, /** @type {never} */ (file), options);
   }
 
   /**

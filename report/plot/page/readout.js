@@ -28,7 +28,7 @@ import { amount, QUANTITIES, roundedBound, roundedTo } from "./units.js";
 // However unsure the whole is, a range in it keeps three digits.
 const MOST_ERROR_SHARE = 0.09;
 /** These hold for any range of a rail that has them. */
-const SENSORS_FLAGS = ["suspect", "part-time", "off-rate"];
+const SENSORS_FLAGS = ["coarse-sync", "suspect", "part-time", "off-rate"];
 
 /**
  * Returns a rail's figures as leap worked them out: of its power, then of its current.

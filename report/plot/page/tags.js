@@ -1,5 +1,6 @@
 // Energy and charge for each tag, and their spread over the calipers or iterations.
 
+import { VOIDING } from "./caveats.js";
 import { across, datum, firstFew, html, note, section, table, unbroken } from "./dom.js";
 import { scatter } from "./scatter.js";
 import {
@@ -218,6 +219,7 @@ export function isOfCharge(run, rail) {
 export function tagTables(run, rail) {
   const rows = run.tags.filter((row) => row.rail === rail);
   const factors = run.study?.factors ?? [];
+  const voiding = VOIDING.filter((flag) => rows.some((row) => row.flags.includes(flag)));
   const advice = rows.flatMap((row) => row.advice ?? []);
   return html(
     "div",
@@ -242,6 +244,7 @@ export function tagTables(run, rail) {
       run.tolerances
         ? "."
         : "; it leaves out the sensors' own, where the board states no tolerance.",
+      voiding.length ? ` It may not hold for a row that is flagged ${voiding.join(" or ")}.` : "",
       run.timeline.whole
         ? ""
         : " These figures are of the whole run, and not only of the time drawn below.",
