@@ -59,6 +59,9 @@ class Visit:
     def click(self, selector):
         self.find(selector).click()
 
+    def double(self, selector):
+        webdriver.ActionChains(self.browser).double_click(self.find(selector)).perform()
+
     def text(self, selector):
         """Prints a line for each element, with plain spaces."""
         for element in self.browser.find_elements(By.CSS_SELECTOR, selector):

@@ -51,6 +51,7 @@ while time.process_time() < 0.5: pass'
 	done
 	run -0 leap report blamed --summary
 	has "$output" "an outlier of @command of a in blamed: other processes kept 0.60 CPUs busy in iteration 7, against 0.00"
+	leap plot blamed -o - | grep -c "other processes kept 0.60 CPUs busy in iteration 7"
 	run -0 leap report innocent --summary
 	has "$output" "1 of 10 are outliers"
 	[[ $output != *"may explain"* ]]

@@ -66,7 +66,7 @@ TOPS='(() => {
 	leap plot run
 	visit run/plot.html drag 0.25,0.75 value '[name=from]' value '[name=to]' exact '.readout td.energy' \
 		type '[name=from]=0.1' type '[name=to]=0.2' exact '.readout td.energy' \
-		click '[name=all]' exact '.readout td.energy' text .resolution text '.caveats li'
+		double .graph exact '.readout td.energy' text .resolution text '.caveats li'
 	near "${lines[0]}" 0.25 0.005
 	near "${lines[1]}" 0.75 0.005
 	near "${lines[2]}" "${lines[1]} + ${lines[1]}^2 - ${lines[0]} - ${lines[0]}^2" 1e-6
