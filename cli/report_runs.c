@@ -74,11 +74,13 @@ static int print_rounds(struct cli_report_request *request,
 				   &cli_diag);
 
 	if (!ret && request->format == CLI_REPORT_TEXT) {
-		leap_text_heading(stdout, report);
+		leap_text_heading(stdout, report, cli_is_brief(stdout));
 		if (leap_text_tree(stdout, report, rail, true) ||
 		    leap_rounds_text(stdout, report, &rounds,
 				     cli_is_brief(stdout)))
 			ret = leap_fail_memory(&cli_diag);
+		else if (cli_is_brief(stdout))
+			leap_text_footing(stdout, report, false);
 	} else if (!ret) {
 		leap_rounds_tidy(&request->table, report, &rounds);
 	}
@@ -169,7 +171,7 @@ static int print(struct cli_report_request *request,
 		return -EINVAL;
 	/* These tables hold every rail, so they need no valid --rail. */
 	if (request->format == CLI_REPORT_ATOM && report->simulated)
-		leap_text_heading(stdout, report);
+		leap_text_heading(stdout, report, false);
 	if (request->format == CLI_REPORT_ATOM)
 		leap_atom_stanzas(stdout, report, false);
 	if (cli_report_is_tidy(request) && !request->rounds &&

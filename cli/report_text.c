@@ -88,7 +88,7 @@ int cli_print_report(const struct leap_analysis *analysis, bool stanzas,
 	const struct leap_report *report = leap_analysis_report(analysis);
 	const struct leap_summary *summary = leap_analysis_summary(analysis);
 
-	leap_text_heading(out, report);
+	leap_text_heading(out, report, false);
 	if (stanzas)
 		leap_atom_stanzas(out, report, true);
 	if (leap_text_tree(out, report, rail, false))

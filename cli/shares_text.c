@@ -43,9 +43,11 @@ static int print_text(struct printing *printing, FILE *out)
 	int ret = share_out(printing, printing->rail, &shares);
 
 	if (!ret) {
-		leap_text_heading(out, shares.report);
+		leap_text_heading(out, shares.report, cli_is_brief(out));
 		(cli_is_brief(out) ? leap_shares_brief : leap_shares_text)(
 			out, &shares, top ? top : USUAL_TOP);
+		if (cli_is_brief(out))
+			leap_text_footing(out, shares.report, false);
 	}
 	leap_shares_free(&shares);
 	return ret;

@@ -2,6 +2,7 @@
 #include "cli/brevity.h"
 #include "cli/cli.h"
 #include "cli/event_options.h"
+#include "cli/held_warnings.h"
 #include "cli/output.h"
 #include "cli/response_option.h"
 #include "report/analysis.h"
@@ -64,8 +65,10 @@ static int print_run(const struct request *request, const char *folder,
 		ret = leap_battery_make(report, rail, &request->search,
 					request->capacity, &battery, &cli_diag);
 	if (!ret && request->format == TEXT) {
-		leap_text_heading(stdout, report);
+		leap_text_heading(stdout, report, cli_is_brief(stdout));
 		leap_battery_text(stdout, &battery, cli_is_brief(stdout));
+		if (cli_is_brief(stdout))
+			leap_text_footing(stdout, report, false);
 	} else if (!ret) {
 		leap_battery_tidy(table, &battery);
 	}
@@ -81,9 +84,15 @@ static int print_runs(void *context, FILE *out)
 	int status = 0;
 
 	for (size_t i = 0; request->folders[i]; i++) {
+		int ret;
+
 		if (i && request->format == TEXT)
 			putchar('\n');
-		if (print_run(request, request->folders[i], &table))
+		if (request->format == TEXT && cli_is_brief(stdout))
+			cli_hold_warnings();
+		ret = print_run(request, request->folders[i], &table);
+		cli_release_warnings(request->rail_name);
+		if (ret)
 			status = cli_fail();
 	}
 	leap_table_end(&table);

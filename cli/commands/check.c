@@ -1,6 +1,7 @@
 /* leap check: holds a run to a budget. */
 #include "cli/brevity.h"
 #include "cli/cli.h"
+#include "cli/held_warnings.h"
 #include "cli/options.h"
 #include "report/analysis.h"
 #include "report/check/check_text.h"
@@ -115,6 +116,8 @@ static int check_run(const struct request *request)
 	int ret = leap_budget_load(request->budget_path, &budget, &cli_diag);
 	int status;
 
+	if (request->format == TEXT && cli_is_brief(stdout))
+		cli_hold_warnings();
 	if (!ret)
 		ret = open_run(request, request->folder, request->control_path,
 			       &new, &run);
@@ -131,6 +134,7 @@ static int check_run(const struct request *request)
 	if (ret)
 		check.error = cli_diag.error;
 	status = conclude(request, &check);
+	cli_release_warnings(NULL);
 	leap_check_free(&check);
 	for (size_t i = 0; i < request->baseline_count; i++)
 		leap_analysis_close(old[i]);

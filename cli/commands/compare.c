@@ -3,6 +3,7 @@
 
 #include "cli/brevity.h"
 #include "cli/cli.h"
+#include "cli/held_warnings.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "report/analysis.h"
@@ -57,6 +58,30 @@ struct request {
 	struct leap_comparison every_rail; /* for the short text of a --rail */
 };
 
+static int print_text(const struct request *request)
+{
+	const struct leap_comparison *comparison = &request->comparison;
+	bool two_runs = comparison->by == LEAP_TWO_RUNS;
+	bool brief = cli_is_brief(stdout);
+	int ret;
+
+	leap_text_heading(stdout, comparison->a.report, brief);
+	if (two_runs)
+		leap_text_heading(stdout, comparison->b.report, brief);
+	if (!brief) {
+		leap_comparison_text(stdout, comparison);
+		return 0;
+	}
+	ret = leap_comparison_brief(stdout, comparison,
+				    request->asked.rail ? &request->every_rail :
+							  comparison,
+				    &cli_diag);
+	leap_text_footing(stdout, comparison->a.report, two_runs);
+	if (two_runs)
+		leap_text_footing(stdout, comparison->b.report, true);
+	return ret;
+}
+
 static int print(void *context, FILE *out)
 {
 	const struct request *request = context;
@@ -64,19 +89,8 @@ static int print(void *context, FILE *out)
 	struct leap_table table = { .out = out,
 				    .json = request->format == JSON };
 
-	if (request->format == TEXT) {
-		leap_text_heading(stdout, comparison->a.report);
-		if (comparison->by == LEAP_TWO_RUNS)
-			leap_text_heading(stdout, comparison->b.report);
-		if (cli_is_brief(stdout))
-			return leap_comparison_brief(
-				stdout, comparison,
-				request->asked.rail ? &request->every_rail :
-						      comparison,
-				&cli_diag);
-		leap_comparison_text(stdout, comparison);
-		return 0;
-	}
+	if (request->format == TEXT)
+		return print_text(request);
 	if (request->format >= PAPER)
 		return leap_comparison_paper(
 			out, comparison,
@@ -126,6 +140,8 @@ static int compare(struct request *request, char **folders, int count)
 	struct leap_comparison *made = &request->comparison;
 	int ret = 0;
 
+	if (request->format == TEXT && cli_is_brief(stdout))
+		cli_hold_warnings();
 	for (int i = 0; i < count && !ret; i++) {
 		/* Two runs may have one name, but their paths differ. */
 		const struct leap_analysis_options options = {
@@ -144,6 +160,7 @@ static int compare(struct request *request, char **folders, int count)
 		ret = ask_every_rail(request, runs);
 	if (!ret)
 		ret = cli_output_write(NULL, NULL, 0, print, request);
+	cli_release_warnings(request->asked.rail);
 	leap_comparison_free(made);
 	leap_comparison_free(&request->every_rail);
 	leap_analysis_close(runs[0]);

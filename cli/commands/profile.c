@@ -2,7 +2,9 @@
 #include <stdlib.h>
 
 #include "cli/arguments.h"
+#include "cli/brevity.h"
 #include "cli/cli.h"
+#include "cli/held_warnings.h"
 #include "cli/measure.h"
 #include "cli/output.h"
 #include "cli/report_text.h"
@@ -177,11 +179,14 @@ static int read_run(void *context, const char *folder, const char *board_path)
 	if (cli_parse_response(request->command, request->response,
 			       &options->response))
 		return CLI_EXIT_UNUSABLE;
+	if (request->shares.format == CLI_SHARES_TEXT && cli_is_brief(stdout))
+		cli_hold_warnings();
 	ret = leap_analysis_open(folder, options, &request->stored, &cli_diag);
 	if (!ret && request->shares.format == CLI_SHARES_TEXT)
 		ret = print_stored(request, stdout);
 	else if (!ret)
 		ret = cli_output_write(NULL, NULL, 0, print_stored, request);
+	cli_release_warnings(request->shares.rail_name);
 	if (!ret && request->shares.format == CLI_SHARES_TEXT)
 		cli_print_plot_command(folder, options, request->response,
 				       "profile", stdout);

@@ -78,14 +78,21 @@ struct leap_rounded leap_round_to(double value, double half)
 	return out;
 }
 
-struct leap_numeral leap_round_bound(double bound)
+double leap_bound_up(double bound)
 {
 	double step;
 
 	if (!isnormal(bound) || bound < 0)
-		return leap_digits(bound, 2);
+		return bound;
 	step = pow(10, first_place(bound) - 1);
-	bound = ceil(bound / step * (1 - NEGLIGIBLE)) * step;
+	return ceil(bound / step * (1 - NEGLIGIBLE)) * step;
+}
+
+struct leap_numeral leap_round_bound(double bound)
+{
+	if (!isnormal(bound) || bound < 0)
+		return leap_digits(bound, 2);
+	bound = leap_bound_up(bound);
 	return at_place(bound, last_place(bound, 2));
 }
 

@@ -20,6 +20,9 @@ struct leap_rounded {
 struct leap_rounded leap_round_to(double value, double half);
 
 /* Returns a bound with two significant digits, rounded up. */
+double leap_bound_up(double bound);
+
+/* Returns that as text. */
 struct leap_numeral leap_round_bound(double bound);
 
 /* A value and the ends of its interval, as text. "NA" stands for unknown. */

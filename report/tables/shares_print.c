@@ -169,7 +169,8 @@ static struct leap_phrase basis(const struct leap_shares *shares, bool brief)
 	struct leap_phrase all = scaled(shares->energy_j, "J");
 
 	if (brief)
-		all = leap_rounded_text(shares->energy_j, shares->energy_err_j,
+		all = leap_rounded_text(shares->energy_j,
+					leap_bound_up(shares->energy_err_j),
 					"J");
 	else if (isfinite(shares->energy_err_j))
 		leap_append(all.text, sizeof(all.text), " +-%s",

@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "base/utf8.h"
 #include "report/energy/rail_notes.h"
+#include "report/tables/wrap.h"
 #include "report/tags/tree.h"
 
 #define SIMULATED(report) ((report)->simulated ? " (simulated)" : "")
@@ -21,42 +22,66 @@
 
 #define SMALLEST_PREFIXED 1e-10
 
-void leap_text_heading(FILE *out, const struct leap_report *report)
+/* `with_supplies` adds those that are assumed, which are also warned of. */
+static void put_assumptions(FILE *out, const struct leap_report *report,
+			    const char *before, bool with_supplies)
 {
 	bool tolerances = true;
 
-	leap_print(out, "# Run %s, source: %s%s\n", report->run_name,
-		   report->source,
-		   report->simulated ?
-			   " (the virtual board; not a measurement)" :
-			   "");
 	if (report->session_count > 1)
-		fprintf(out, "# It pools %zu sessions\n",
-			report->session_count);
+		leap_print(out, "%sIt pools %zu sessions\n", before,
+			   report->session_count);
 	for (size_t i = 0; i < report->board->rail_count; i++) {
 		const struct leap_rail *rail = &report->board->rails[i];
 		struct leap_rail_note note = leap_rail_note(report, i);
 
 		tolerances &= leap_rail_has_tolerance(rail);
 		if (*note.text)
-			leap_print(out, "# %s\n", note.text);
-		if (leap_rail_assumes_supply(rail))
+			leap_print(out, "%s%s\n", before, note.text);
+		if (with_supplies && leap_rail_assumes_supply(rail))
 			leap_print(out,
-				   "# The supply of %s is assumed to be %s V, "
+				   "%sThe supply of %s is assumed to be %s V, "
 				   "not measured\n",
-				   rail->name,
+				   before, rail->name,
 				   leap_digits(rail->supply_v, 6).text);
 		if (leap_rail_is_current_only(rail))
 			leap_print(out,
-				   "# The supply of %s is unknown, so it has "
+				   "%sThe supply of %s is unknown, so it has "
 				   "no joules or watts\n",
-				   rail->name);
+				   before, rail->name);
 	}
 	if (!tolerances)
-		fputs("# The error leaves out the sensors' own, where the "
-		      "board states no tolerance_pct\n",
-		      out);
+		leap_print(out,
+			   "%sThe error leaves out the sensors' own, where the "
+			   "board states no tolerance_pct\n",
+			   before);
+}
+
+void leap_text_heading(FILE *out, const struct leap_report *report, bool brief)
+{
+	if (brief) {
+		leap_print(out, "Run %s (%s)\n", report->run_name,
+			   report->simulated ? "simulated" : report->source);
+		return;
+	}
+	leap_print(out, "# Run %s, source: %s%s\n", report->run_name,
+		   report->source,
+		   report->simulated ?
+			   " (the virtual board; not a measurement)" :
+			   "");
+	put_assumptions(out, report, "# ", true);
 	fputc('\n', out);
+}
+
+void leap_text_footing(FILE *out, const struct leap_report *report, bool named)
+{
+	struct leap_wrap wrap;
+
+	put_assumptions(leap_wrap_begin(&wrap, out, true), report,
+			named ? leap_phrase("%.200s: ", report->run_name).text :
+				"",
+			false);
+	leap_wrap_end(&wrap, 2);
 }
 
 static void put_tag_line(FILE *out, const struct leap_report *report,

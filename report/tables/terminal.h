@@ -16,8 +16,16 @@
 #include "base/number.h"
 #include "report/tags/summary.h"
 
-/* Prints the run's name and source, and the assumptions behind its figures. */
-void leap_text_heading(FILE *out, const struct leap_report *report);
+/*
+ * Prints the run's name and source, and the assumptions behind its figures. A
+ * `brief` text leaves those to leap_text_footing(), so that its answer is
+ * first.
+ */
+void leap_text_heading(FILE *out, const struct leap_report *report, bool brief);
+
+/* Prints those assumptions, each after the run's name if it is to be `named`.
+ */
+void leap_text_footing(FILE *out, const struct leap_report *report, bool named);
 
 /*
  * Prints the tree of tags on `rail`, if any tags nest and `only_note` is false.

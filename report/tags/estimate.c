@@ -6,6 +6,7 @@
 
 #include "base/number.h"
 #include "base/suggest.h"
+#include "report/stats/rounding.h"
 
 #define MOST_HINTED 64
 
@@ -166,7 +167,8 @@ int leap_estimate_of_current(const struct leap_summary_row *row,
 double leap_estimate_margin(const struct leap_estimate *estimate)
 {
 	if (isnan(estimate->ci_half))
-		return estimate->err > 0 ? estimate->err + estimate->idle_half :
+		return estimate->err > 0 ? leap_bound_up(estimate->err +
+							 estimate->idle_half) :
 					   NAN;
 	return estimate->ci_half + estimate->err;
 }

@@ -62,8 +62,8 @@ int leap_estimate(const struct leap_summary_row *row,
 /*
  * Returns the one uncertainty that a short text gives a figure: half its 95 %
  * interval, or for a single value that of the idle baseline, plus the bound of
- * the measurement's error. The result is NAN if that bound is unknown, or if
- * there is neither.
+ * the measurement's error. For a single value it is rounded up, as any bound
+ * is. The result is NAN if that bound is unknown, or if there is neither.
  */
 double leap_estimate_margin(const struct leap_estimate *estimate);
 

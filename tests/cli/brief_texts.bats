@@ -35,7 +35,7 @@ brief() {
 	[ "$(LC_ALL=C.UTF-8 wc -L <<<"$output")" -le 80 ]
 	[[ $output != *$' \n'* ]]
 	flat=$(tr -s ' \n' ' ' <<<"$output")
-	answer=$(grep -v '^#\|^$' <<<"$output" | head -n 1)
+	answer=$(grep -v '^#\|^Run ' <<<"$output" | head -n 1)
 }
 
 @test "one comparison is a rounded sentence, and names a rail that goes the other way" {
@@ -193,4 +193,18 @@ brief() {
 	has "$output" 'drift 71.91 ppm (+-175.77), bound 1.14 ms'
 	run -0 --separate-stderr leap sync run --brief
 	has "$output" 'drift 70 ± 180 ppm, bound 1.2 ms'
+}
+
+@test "the answer comes before the assumptions and the warnings" {
+	awk 'BEGIN { print "I (mA)"; for (i = 500; i < 12500; i++) print (i % 1000 < 30 ? 3 + int(i / 1000) % 3 / 10 : 0.002) }' >beacon.csv
+	leap import beacon.csv -r 1000 --kind mean --volts 3.3 -o run 2>/dev/null
+	leap find run --events --save >/dev/null 2>&1
+	for line in 'battery run --capacity 220mAh' 'compare run --tags sleep,event' 'report run --rounds'; do
+		# shellcheck disable=SC2086 # a list of words
+		run -0 leap $line --brief
+		[ "${lines[0]}" = "Run run (import)" ]
+		[[ ${lines[1]} != *warning* && ${lines[1]} != "The error"* ]]
+		has "$output" "The error leaves out the sensors' own"
+		[ "$(grep -c 'assumed to be 3.3 V' <<<"$output")" = 1 ]
+	done
 }
