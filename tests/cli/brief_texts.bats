@@ -35,7 +35,7 @@ brief() {
 	[ "$(LC_ALL=C.UTF-8 wc -L <<<"$output")" -le 80 ]
 	[[ $output != *$' \n'* ]]
 	flat=$(tr -s ' \n' ' ' <<<"$output")
-	answer=$(grep -v '^#\|^Run ' <<<"$output" | head -n 1)
+	answer=$(grep -v '^#\|^$\|^Run ' <<<"$output" | head -n 1)
 }
 
 @test "one comparison is a rounded sentence, and names a rail that goes the other way" {
