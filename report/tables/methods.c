@@ -309,6 +309,8 @@ static void say_uncertainty(struct methods *m, const struct tally *all)
 {
 	bool of_charge =
 		leap_rail_lacks_power(m->results->report->board, m->rail);
+	bool lacks_tolerance =
+		leap_paper_lacks_tolerance(m->results->report->board, m->rail);
 
 	if (all->most_n > 1)
 		SAY(m,
@@ -321,14 +323,19 @@ static void say_uncertainty(struct methods *m, const struct tally *all)
 	if (all->most_n > 1 && !isnan(m->results->report->idle[m->rail].mean_w))
 		SAY(m, "A net interval includes the uncertainty of the idle "
 		       "power.");
-	if (isfinite(all->worst_err))
+	/* Whole held or mean values are summed exactly, which bounds nothing.
+	 */
+	if (all->worst_err == 0 && lacks_tolerance)
+		SAY(m, "The measurement's own error is unknown, since the "
+		       "recorded values are summed as they stand, and the "
+		       "sensor's tolerance was not stated.");
+	else if (isfinite(all->worst_err))
 		SAY(m,
 		    "The bound on the measurement's own error is at most %s %% "
 		    "of a mean %s%s.",
 		    leap_round_bound(100 * all->worst_err).text,
 		    of_charge ? "charge" : "energy",
-		    leap_paper_lacks_tolerance(m->results->report->board,
-					       m->rail) ?
+		    lacks_tolerance ?
 			    ", not counting a sensor's tolerance, which was "
 			    "not stated" :
 			    "");

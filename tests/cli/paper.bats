@@ -166,7 +166,10 @@ temperature_c frequency_mhz others_cpu_s "*"parameter_k metric_m" ]]
 	done >calipers
 	cp calipers run/Energy_Caliper_Control_File
 	[[ $(leap report run --format markdown | tr -s ' ') == *"Charge (mC)"*"Current (mA)"*"| x | 3 | 12.0 ± 5.0 |"* ]]
-	has "$(leap report run --methods)" "2 mean charges"
+	run -0 --separate-stderr leap report run --methods
+	has "$output" "2 mean charges"
+	has "$output" "own error is unknown, since"
+	[[ $output != *"at most"* ]]
 	leap import trace.csv -r 1000 --kind mean --volts 10 -o watts &>/dev/null
 	cp calipers watts/Energy_Caliper_Control_File
 	has "$(leap compare watts --format markdown | tr -s ' ')" "| 120 | 140 |"
