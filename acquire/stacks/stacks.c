@@ -192,8 +192,12 @@ uint64_t leap_stacks_glimpse(struct leap_stacks *stacks,
 
 void leap_stacks_finish(struct leap_stacks *stacks, struct leap_diag *diag)
 {
+	struct leap_diag unheard = { 0 };
+
 	if (!stacks)
 		return;
+	if (stacks->options.unasked)
+		diag = &unheard;
 	/* The root of a tree is a node, which begins with its item. */
 	while (stacks->spaces)
 		leap_stacks_exit(stacks,

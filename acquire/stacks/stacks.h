@@ -26,6 +26,7 @@ struct leap_stacks_options {
 	enum leap_unwinding unwinding;
 	uint32_t stack_bytes; /* copied for each sample, with DWARF */
 	bool debuginfod; /* fetch symbols from $DEBUGINFOD_URLS */
+	bool unasked; /* kept only for later, so missing names go unmentioned */
 };
 
 /* An executable mapping, as a PERF_RECORD_MMAP2 gives it. */

@@ -126,6 +126,9 @@ static int settle_stacks(struct request *request)
 				       "stacks, use --stacks fp",
 				       LARGEST_STACK_KIB);
 	profile->need = need_of(request);
+	profile->stacks.unasked = profile->need == LEAP_STACKS_WELCOME &&
+				  request->stacks == NOT_GIVEN &&
+				  !profile->stacks.debuginfod;
 	profile->stacks.stack_bytes = request->stack_kib * 1024;
 	if (request->stacks == STACKS_FRAME_POINTERS)
 		profile->stacks.unwinding = LEAP_UNWIND_FRAME_POINTERS;

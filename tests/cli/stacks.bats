@@ -126,6 +126,12 @@ address() {
 	mostly ";main;outer;program.0x$middle;program.0x$innermost;"
 	[ "$(grep -c 'of the samples' errors)" = 1 ]
 	has "$(cat errors)" "$PWD/program, in functions whose names were stripped; install"
+	# A table of processes shows no names, unless the stacks were asked for.
+	record --by process -- ./program chain
+	mostly ";main;outer;program.0x$middle;"
+	run -1 grep stripped errors
+	record --by process --stacks dwarf -- ./program chain
+	has "$(cat errors)" "names were stripped"
 }
 
 @test "a debug file names a stripped program, unless it is of another build" {
