@@ -150,7 +150,7 @@ static void summarise(const struct leap_importer *importer,
 
 	snprintf(result->summary, sizeof(result->summary),
 		 "%s: %" PRIu64 " samples at %s%s Hz (%s s), %zu rail%s",
-		 importer->understood, sink->scan_count,
+		 importer->understood, sink->scan_count - sink->opening_scans,
 		 stream->stamped ? "about " : "",
 		 leap_digits(stream->rate_hz, stream->stamped ? 6 : 9).text,
 		 leap_digits((double)sink_end_ns(sink) / 1e9, 9).text, rails,

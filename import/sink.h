@@ -162,6 +162,7 @@ struct import_sink {
 	bool has_outliers; /* some channel is judged by sink_judge_outlier() */
 	struct sink_counters *counters; /* for stamped LEAP_F64 ones, or NULL */
 	uint64_t scan_count; /* with the lost scans of a regular stream */
+	uint64_t opening_scans; /* of those, made up to start an interval */
 	struct sink_queue queue;
 	int64_t latest_ns; /* of the stamped scans that were written */
 	double held[LEAP_MAX_CHANNELS]; /* its values, if the sink `holds` */

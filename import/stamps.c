@@ -276,6 +276,7 @@ int sink_open_interval(struct import_sink *sink, int64_t ns, uint64_t line)
 
 	for (size_t i = 0; i < LEAP_MAX_CHANNELS; i++)
 		unknown[i] = NAN;
+	sink->opening_scans++;
 	return sink_put_stamped(sink, ns, unknown, line);
 }
 

@@ -63,6 +63,12 @@ stored_responses() {
 	near "$(energy run CPU)" 30 1e-7
 }
 
+@test "the summary counts a sample for each row of means" {
+	printf '%s\n' 'power (W)' 1 2 3 4 >means.csv
+	import_table means.csv -r 2 --kind mean -o run 2>said
+	has "$(cat said)" ": 4 samples at about 2 Hz (2 s)"
+}
+
 @test "-r overrides the board's rate, and says so" {
 	make_table
 	run -0 import_table volts.csv -b board.json -r 200 -o run
