@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016,SC2154 # workloads expand their own variables; bats sets $stderr
 
 load common
+load manual
 
 bench() {
 	leap bench -d sim,rails=1 -o run "$@"
@@ -178,8 +179,7 @@ has_ended() {
 @test "the compression study of the manual gives its ratios, its table and its figure" {
 	ln -s "$ROOT/workloads" .
 	mkdir scratch
-	awk '/^```/ { inside = $0 == "```sh"; next } inside' "$ROOT/docs/studies.md" >script
-	TMPDIR=$PWD/scratch bash -e script 3>&-
+	TMPDIR=$PWD/scratch follow docs/studies.md
 	[ -z "$(ls scratch)" ]
 	ln -s compressors run
 	[ "$(jq -c '[.parameters[] | select(.tool == "gzip") | .threads], (.commands | length)' run/run.json | paste -sd ' ')" = \

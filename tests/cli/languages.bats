@@ -4,6 +4,7 @@
 # bats file_tags=languages
 
 load common
+load manual
 
 WATTS=3
 VERSION=$(sed -n 's/^VERSION := //p' "$ROOT/Makefile")
@@ -203,8 +204,7 @@ measures_with() {
 @test "the page's commands work, and each example reports five sorts of a million numbers" {
 	make -s -C "$ROOT" install PREFIX="$PWD/prefix" DESTDIR=/
 	PATH=$PWD/prefix/bin:$PATH
-	awk '/^```/ { inside = $0 == "```sh"; next } inside' "$ROOT/docs/languages.md" >script
-	JAVA_TOOL_OPTIONS=-XX:-UsePerfData bash -ex script 3>&-
+	JAVA_TOOL_OPTIONS=-XX:-UsePerfData follow docs/languages.md
 	for language in c rust go java; do
 		[ "$(cells n tag=sort rail=total <$language-run/summary.tsv)" = 5 ]
 		holds "$(cells work tag=sort rail=total <$language-run/regions.tsv | sort -u) == 1e6"
