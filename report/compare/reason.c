@@ -22,8 +22,8 @@ const struct leap_reason_text leap_reasons[LEAP_REASON_COUNT] = {
 		"the measurement was paused within a caliper; measure again "
 		"without a pause" },
 	[LEAP_REASON_SHORT] = { "short", "too short to measure",
-		"calipers are too short for the sensor; use a faster rate or "
-		"sensor, or if a workload makes them, a loop within one" },
+		"calipers are too short for the sensor; make them longer if you "
+		"can, or use a faster rate or sensor" },
 	[LEAP_REASON_PART_TIME] = { "part-time", "part-time sensor",
 		"the sensor sees only part of the time; use an energy counter, "
 		"or another sensor" },

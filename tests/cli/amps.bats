@@ -122,7 +122,7 @@ gives() {
 	gives 3 '"tag": "event", "max_c": 8.01e-6'
 	echo 'x, event, 0.098s, 0.0984s' >calipers
 	gives 3 '"tag": "event", "max_c": 1'
-	has "$output" "too short for the sensor; use a faster rate or sensor, or if a workload"
+	has "$output" "too short for the sensor; make them longer if you can, or use a faster rate"
 }
 
 @test "a long sleep weighs more in the mean current than a short one" {
