@@ -29,11 +29,10 @@ struct leap_diag {
 	void (*on_warning)(void *context, const char *message);
 	void *context;
 	size_t warning_count;
-	/* The warnings are for a short text, so the usual ones keep to a line.
-	 */
-	bool wants_brevity;
-	/* During that call, the warning's format, which tells its kind. */
+	/* The format of the warning being passed on, which tells its kind. */
 	const char *warning_format;
+	/* The warnings are for a short text, so they should keep to a line. */
+	bool wants_brevity;
 };
 
 /*

@@ -45,7 +45,7 @@ lint-r:
 RUST_PROGRAMS := workloads/rust/sort.rs tests/languages/cases.rs
 lint-rust:
 	rustfmt --edition 2021 --check $(RUST_PROGRAMS)
-	set -e; for program in $(RUST_PROGRAMS); do clippy-driver --edition 2021 -D warnings \
+	set -e; for program in $(RUST_PROGRAMS); do MAKEFLAGS= clippy-driver --edition 2021 -D warnings \
 		--emit metadata --out-dir $(BUILD)/lint-rust $$program; done
 
 GO_MODULES := workloads/go tests/languages/go

@@ -210,7 +210,8 @@ void leap_check_text(FILE *out, const struct leap_check *check, bool brief)
 
 	if (check->error)
 		return;
-	leap_print(out, "# Run %s%s%s%s%s\n", check->run_name,
+	leap_print(out, "%sRun %s%s%s%s%s\n", brief ? "" : "# ",
+		   check->run_name,
 		   LEAP_OPTIONAL(", against ", check->reference),
 		   leap_check_more_baselines(check).text,
 		   check->simulated ? " (" LEAP_CHECK_SIMULATED ")" : "");
