@@ -73,13 +73,16 @@ static unsigned int unbounded_flags(const struct leap_summary_row *row)
 
 static int add_line(struct contents *found, const struct leap_summary_row *row)
 {
+	const struct leap_brief_line line = { .row = row,
+					      .doubts = leap_row_doubts(row) };
+
 	found->has_single |= row->n == 1;
 	found->has_mean |= row->n > 1;
 	found->unbounded |= unbounded_flags(row);
 	found->has_bare_trend |=
 		!row->order.correlated &&
-		leap_doubts_have(leap_row_doubts(row), LEAP_DOUBT_TREND);
-	return LEAP_PUSH(found->lines, (struct leap_brief_line){ .row = row });
+		leap_doubts_have(line.doubts, LEAP_DOUBT_TREND);
+	return LEAP_PUSH(found->lines, line);
 }
 
 static bool is_tagged(const struct leap_summary_row *row, const char *tag)
@@ -135,10 +138,12 @@ static int add_contrasts(const struct leap_comparison *comparison,
 		by_row[test->b.row - summary->rows.at].contrast = test;
 	}
 	for (size_t i = 0; i < found->lines.count; i++) {
-		const struct leap_summary_row *row = found->lines.at[i].row;
+		struct leap_brief_line *line = &found->lines.at[i];
+		const struct leap_brief_line *tested =
+			&by_row[line->row - summary->rows.at];
 
-		found->lines.at[i] = by_row[row - summary->rows.at];
-		found->lines.at[i].row = row;
+		line->contrast = tested->contrast;
+		line->is_reference = tested->is_reference;
 	}
 	free(by_row);
 	return 0;

@@ -127,9 +127,9 @@ static const char *put_metrics(struct leap_paper *paper,
 
 /* Returns the row's flags and doubts, each word once, or NULL. */
 static const char *marks_of(struct leap_paper *paper,
-			    const struct leap_summary_row *row)
+			    const struct leap_summary_row *row,
+			    unsigned int doubts)
 {
-	unsigned int doubts = leap_row_doubts(row);
 	const char *marks = NULL;
 
 	if (row->flags)
@@ -200,7 +200,7 @@ static void put_line(struct leap_paper *paper,
 		     const struct leap_brief_line *line, const char *heading)
 {
 	const struct leap_summary_row *row = line->row;
-	const char *remarks = marks_of(paper, row);
+	const char *remarks = marks_of(paper, row, line->doubts);
 	const char *left_out = leap_paper_left_out(paper, row);
 
 	/* The report's heading says whether it is simulated. */

@@ -8,6 +8,7 @@
 /* One line of the table. */
 struct leap_brief_line {
 	const struct leap_summary_row *row;
+	unsigned int doubts; /* from leap_row_doubts() */
 	/* The test of the row against the reference's, or NULL. */
 	const struct leap_contrast *contrast;
 	bool is_reference;
