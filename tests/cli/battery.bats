@@ -87,9 +87,7 @@ life_days life_low_days life_high_days flags" ]
 }
 
 @test "EM-Scope's PPK2 capture has 12 events, and its publisher's figures" {
-	need_trace emscope-ppk2
-	python3 -m zipfile -e "$TRACE/52-p.zip" .
-	"$ROOT/tests/models/make_ppk2.py" real.ppk2 <52-p/current.f32.bin
+	real_ppk2
 	leap import real.ppk2 --volts 3.3 -o run
 	leap find run --events --save
 	leap report run --format tsv | cells energy_j tag=event >joules

@@ -28,6 +28,13 @@ need_trace() {
 	[ -d "$TRACE" ] || skip "the real recordings ../shared/traces are absent"
 }
 
+# Unpacks EM-Scope's recording into 52-p/, and makes real.ppk2 of its samples.
+real_ppk2() {
+	need_trace emscope-ppk2
+	python3 -m zipfile -e "$TRACE/52-p.zip" .
+	"$ROOT/tests/models/make_ppk2.py" real.ppk2 <52-p/current.f32.bin
+}
+
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }

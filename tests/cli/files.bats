@@ -49,9 +49,7 @@ HELD='(150 * 10e-3 + 1050 * 2e-6) * 3e-5'
 TRAPEZOID="$HELD - 2e-6 * 3e-5"
 
 @test "EM-Scope's PPK2 capture gives its publisher's mean current and energy" {
-	need_trace emscope-ppk2
-	python3 -m zipfile -e "$TRACE/52-p.zip" .
-	"$ROOT/tests/models/make_ppk2.py" real.ppk2 <52-p/current.f32.bin
+	real_ppk2
 	imported real.ppk2 --volts 3.3
 	is mean_a 10.280053e-6
 	[ "$(whole flags)" = ok ]

@@ -119,9 +119,7 @@ crowd() {
 }
 
 @test "a real PPK2 recording opens in amperes, and pointing gives its own greatest sample" {
-	need_trace emscope-ppk2
-	python3 -m zipfile -e "$TRACE/52-p.zip" .
-	"$ROOT/tests/models/make_ppk2.py" real.ppk2 <52-p/current.f32.bin
+	real_ppk2
 	leap import real.ppk2 --volts 3.3 -o run
 	leap plot run
 	read -r time peak least < <(python3 -c 'import array, sys
