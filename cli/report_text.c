@@ -173,7 +173,7 @@ int cli_print_brief(struct leap_analysis *analysis, struct leap_brief brief,
 	ret = leap_brief_print(out, &brief, &cli_diag);
 	fflush(out);
 	cli_release_warnings(report->rail_names[brief.rail]);
-	leap_advise_by_kind(brief.run.summary, brief.rail, NULL, &cli_diag);
+	leap_advise_by_kind(brief.run.summary, brief.rail, &cli_diag);
 	return ret;
 }
 

@@ -212,9 +212,8 @@ void leap_warn_of_rails(const struct leap_report *report, bool any_polarity,
 		    (whole.mean_w < 0 || (amps && whole.mean_a < 0)))
 			leap_warn(diag,
 				  "rail %s: its mean %s is negative; if its "
-				  "polarity "
-				  "is reversed, give it a negative gain in the "
-				  "board file",
+				  "polarity is reversed, give it a negative "
+				  "gain in the board file",
 				  rail->name, amps ? "current" : "power");
 		if (whole.flags & LEAP_FLAG_CLIPPED)
 			leap_warn(diag,

@@ -251,7 +251,7 @@ bool leap_page_add_tags(cJSON *run, const struct leap_scene *scene,
 			&summary->rows.at[claims[i / rails].index + i % rails],
 			values);
 	free(claims);
-	leap_advise_by_kind(summary, scene->usual_rail, NULL, &kept);
+	leap_advise_by_kind(summary, scene->usual_rail, &kept);
 	ok &= leap_page_add_number(run, "tagsLeftOut", (double)(all - tags));
 	return leap_json_add_text(run, "unit",
 				  summary->by_iteration ? "iteration" :
@@ -393,8 +393,8 @@ static bool add_contrast(cJSON *list, const struct leap_comparison *comparison,
 	ok &= leap_json_add_text(json, "b", row->b.name);
 	ok &= leap_page_add_number(json, "aJ", row->a.mean_j);
 	ok &= leap_page_add_number(json, "bJ", row->b.mean_j);
-	ok &= add_margin(json, "aMarginJ", row->a.row, LEAP_OF_ENERGY);
-	ok &= add_margin(json, "bMarginJ", row->b.row, LEAP_OF_ENERGY);
+	ok &= leap_page_add_number(json, "aMarginJ", row->a.margin);
+	ok &= leap_page_add_number(json, "bMarginJ", row->b.margin);
 	ok &= add_ratio(json, &row->difference);
 	ok &= leap_page_add_number(json, "p", row->p_rail);
 	if (row->reason)

@@ -63,7 +63,7 @@ void leap_svg_step(FILE *out, char command, double x, double y);
  */
 struct leap_prefix leap_prefix_for(double size);
 
-/* Works like leap_rounded_text(), but writes micro with the micro sign. */
+/* Works like leap_rounded_text(), but 999.6 mJ alone reads as 1.00 J. */
 struct leap_phrase leap_svg_measured(double value, double margin,
 				     const char *unit);
 

@@ -198,7 +198,7 @@ static const char *likeliest_cause(const struct tally *tally)
 }
 
 static void warn_of_kind(enum leap_doubt doubt, const struct tally *tally,
-			 const char *whose, struct leap_diag *diag)
+			 struct leap_diag *diag)
 {
 	const struct leap_phrase warm_up =
 		tally->within ? leap_phrase("; flag its calipers warmup") :
@@ -215,14 +215,13 @@ static void warn_of_kind(enum leap_doubt doubt, const struct tally *tally,
 	};
 	const char *cause = likeliest_cause(tally);
 
-	leap_warn_line(
-		diag, whose, 0, "%s in %zu %s%s%s", words[doubt][0],
-		tally->rows, tally->commands == tally->rows ? "command" : "tag",
-		tally->rows == 1 ? "" : "s", cause ? cause : words[doubt][1]);
+	leap_warn(diag, "%s in %zu %s%s%s", words[doubt][0], tally->rows,
+		  tally->commands == tally->rows ? "command" : "tag",
+		  tally->rows == 1 ? "" : "s", cause ? cause : words[doubt][1]);
 }
 
 void leap_advise_by_kind(const struct leap_summary *summary, size_t rail,
-			 const char *whose, struct leap_diag *diag)
+			 struct leap_diag *diag)
 {
 	struct tally tallies[LEAP_DOUBTS] = { 0 };
 
@@ -239,5 +238,5 @@ void leap_advise_by_kind(const struct leap_summary *summary, size_t rail,
 	}
 	for (enum leap_doubt doubt = 0; doubt < LEAP_DOUBTS; doubt++)
 		if (tallies[doubt].rows)
-			warn_of_kind(doubt, &tallies[doubt], whose, diag);
+			warn_of_kind(doubt, &tallies[doubt], diag);
 }

@@ -24,9 +24,9 @@ void leap_advise_on_row(const char *name, const struct leap_summary_row *row,
 
 /*
  * Warns once of each kind of doubt on `rail`, in a short line that says how
- * many tags have it. The line starts with `whose`, unless that is NULL.
+ * many tags have it.
  */
 void leap_advise_by_kind(const struct leap_summary *summary, size_t rail,
-			 const char *whose, struct leap_diag *diag);
+			 struct leap_diag *diag);
 
 #endif
