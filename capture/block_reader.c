@@ -47,7 +47,8 @@ struct leap_block_reader {
 	bool warned;
 	uint64_t uses;
 	/* The block whose parts are in memory, and the state of each part. */
-	const struct leap_block *block;
+	size_t block_index;
+	struct leap_block block;
 	struct leap_raw_block raw;
 	uint8_t states[LEAP_PART_STAMPS + 1];
 	/* Arrays of `room` doubles: two for scratch, and one for each part. */
@@ -147,15 +148,15 @@ static void select_block(struct leap_block_reader *reader, size_t stream,
 			 size_t index)
 {
 	const struct leap_capture *capture = reader->source.capture;
-	const struct leap_block *block =
-		leap_capture_block(capture, stream, index);
+	const struct leap_stream *about = &capture->header.streams[stream];
 
-	if (block == reader->block)
+	if (about == reader->raw.stream && index == reader->block_index)
 		return;
-	reader->block = block;
-	reader->raw.stream = &capture->header.streams[stream];
-	reader->raw.first_index = block->first_index;
-	reader->raw.scan_count = block->scan_count;
+	reader->block_index = index;
+	reader->block = leap_capture_block(capture, stream, index);
+	reader->raw.stream = about;
+	reader->raw.first_index = reader->block.first_index;
+	reader->raw.scan_count = reader->block.scan_count;
 	memset(reader->states, UNREAD, sizeof(reader->states));
 }
 
@@ -163,7 +164,7 @@ static enum state load_part(const struct leap_block_reader *reader, size_t part,
 			    char *buffer)
 {
 	struct leap_file_range range =
-		leap_part_range(reader->raw.stream, reader->block, part);
+		leap_part_range(reader->raw.stream, &reader->block, part);
 	size_t bytes = (size_t)range.bytes - LEAP_CHECKSUM_BYTES;
 	uint64_t checksum;
 

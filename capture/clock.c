@@ -61,18 +61,29 @@ bool leap_pairs_jumped(const struct leap_pair *earlier,
 		    raw_s) > NOTICEABLE_S + NOTICEABLE_RATE * raw_s;
 }
 
+/* Only the ends of each stretch without a suspend are used. */
+double leap_pairs_rate_on(struct leap_rate_so_far *so_far,
+			  const struct leap_pair *pairs, size_t count)
+{
+	const struct leap_pair *first = &pairs[so_far->from];
+	const struct leap_pair *last = &pairs[count - 1];
+	bool resumed = last > first && leap_pairs_suspended(last - 1, last);
+	double ticks, raw_s;
+
+	last -= resumed;
+	ticks = so_far->ticks + leap_ticks_since(last->ticks, first->ticks);
+	raw_s = so_far->raw_s + seconds_between(first->raw_ns, last->raw_ns);
+	if (resumed)
+		*so_far = (struct leap_rate_so_far){ count - 1, ticks, raw_s };
+	return ticks > 0 && raw_s > 0 ? ticks / raw_s : 0;
+}
+
 double leap_pairs_rate(const struct leap_pair *pairs, size_t count)
 {
-	double ticks = 0;
-	double raw_s = 0;
+	struct leap_rate_so_far so_far = { 0 };
+	double rate = 0;
 
-	/* Only the ends of each stretch without a suspend are used. */
-	for (size_t from = 0, to = 0; from < count; from = ++to) {
-		while (to + 1 < count &&
-		       !leap_pairs_suspended(&pairs[to], &pairs[to + 1]))
-			to++;
-		ticks += leap_ticks_since(pairs[to].ticks, pairs[from].ticks);
-		raw_s += seconds_between(pairs[from].raw_ns, pairs[to].raw_ns);
-	}
-	return ticks > 0 && raw_s > 0 ? ticks / raw_s : 0;
+	for (size_t i = 1; i <= count; i++)
+		rate = leap_pairs_rate_on(&so_far, pairs, i);
+	return rate;
 }

@@ -31,4 +31,19 @@ bool leap_pairs_jumped(const struct leap_pair *earlier,
  */
 double leap_pairs_rate(const struct leap_pair *pairs, size_t count);
 
+/* What leap_pairs_rate_on() keeps between its calls. It starts zeroed. */
+struct leap_rate_so_far {
+	size_t from; /* the first pair since the last suspend */
+	/* What the stretches before that pair add up to. */
+	double ticks;
+	double raw_s;
+};
+
+/*
+ * Returns what leap_pairs_rate() does, if it has been called for each `count`
+ * from 1 on.
+ */
+double leap_pairs_rate_on(struct leap_rate_so_far *so_far,
+			  const struct leap_pair *pairs, size_t count);
+
 #endif

@@ -355,12 +355,12 @@ static void put_pairs(FILE *out, const struct leap_marks *marks, size_t from)
 
 static void put_edges(FILE *out, const struct leap_marks *marks, size_t from)
 {
-	for (size_t i = from; i < marks->edges.count; i++) {
-		const struct leap_mark *mark = &marks->edges.at[i];
+	for (size_t i = from; i < leap_marks_count(marks); i++) {
+		const struct leap_mark mark = leap_marks_at(marks, i);
 
 		fprintf(out, "%" PRIu64 "\t%u\t%" PRIu64 "\t%" PRIu64 "\n",
-			mark->seq, mark->level, mark->before_ticks,
-			mark->after_ticks);
+			mark.seq, mark.level, mark.before_ticks,
+			mark.after_ticks);
 	}
 }
 

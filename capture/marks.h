@@ -45,15 +45,38 @@ struct leap_pair {
 	uint64_t err_ticks; /* bound on the error of `ticks` */
 };
 
-/* One host's marks and pairs, each in order of their ticks. */
+struct leap_capture;
+
+/*
+ * One host's marks and pairs, each in order of their ticks. Read the marks with
+ * leap_marks_count() and leap_marks_at(), since a capture's stay in its file.
+ */
 struct leap_marks {
 	double ticks_per_second; /* 0 where unknown */
 	char boot_id[LEAP_BOOT_ID_SIZE]; /* "" where unknown */
 	bool by_load; /* the marks switched a CPU load, not a wire */
 	char rail[LEAP_NAME_SIZE]; /* the rail that shows that load, or "" */
-	LEAP_ARRAY(struct leap_mark) edges;
+	LEAP_ARRAY(struct leap_mark) edges; /* empty if a capture has them */
+	const struct leap_capture *capture;
+	size_t captured_count;
+	/* A pointer, so that `leap-mark` need not link the capture's reader. */
+	struct leap_mark (*read)(const struct leap_capture *, size_t index);
 	LEAP_ARRAY(struct leap_pair) pairs;
 };
+
+/* Returns the number of marks. */
+static inline size_t leap_marks_count(const struct leap_marks *marks)
+{
+	return marks->capture ? marks->captured_count : marks->edges.count;
+}
+
+/* Returns a mark. It is quick if the one before it was near. */
+static inline struct leap_mark leap_marks_at(const struct leap_marks *marks,
+					     size_t index)
+{
+	return marks->capture ? marks->read(marks->capture, index) :
+				marks->edges.at[index];
+}
 
 /*
  * Reads a marks file, which docs/formats.md describes. Returns 0 or a negative

@@ -1,7 +1,9 @@
 /*
- * Opens a capture for reading. Opening indexes every valid record and skips
- * damage. The samples stay in the file until capture/block_reader.h reads them.
- * An open capture does not change, so several threads may use it at once.
+ * Opens a capture for reading. Opening walks through every record and skips
+ * damage, but keeps only a summary of each group of blocks. The blocks' heads
+ * and the marks are read again on demand, and the samples stay in the file
+ * until capture/block_reader.h reads them. Several threads may use an open
+ * capture at once, except during leap_capture_extend().
  */
 #ifndef LEAP_CAPTURE_READER_H
 #define LEAP_CAPTURE_READER_H
@@ -10,8 +12,14 @@
 #include "capture/format.h"
 #include "capture/header.h"
 #include "capture/series.h"
+#include "capture/steps.h"
 
-/* What the index knows of a block: consecutive scans of one stream. */
+/* The most blocks that a group has. That is usually half a minute. */
+#define LEAP_GROUP_BLOCKS 128
+/* A track keeps one arrival for each run of this many blocks. */
+#define LEAP_ARRIVAL_BLOCKS 32
+
+/* A block holds consecutive scans of one stream. */
 struct leap_block {
 	uint64_t parts_offset; /* where its samples begin in the file */
 	uint64_t first_index; /* of the first stored scan */
@@ -38,10 +46,45 @@ struct leap_segment {
 	uint64_t not_before_ticks;
 };
 
+/* Consecutive blocks of one stream. */
+struct leap_block_group {
+	/* Those of its first block and its last, each on its segment's clock.
+	 */
+	double begin_s;
+	double end_s;
+	size_t first_block;
+	uint32_t block_count; /* at least 1 */
+	uint32_t segment; /* of its first block */
+	uint32_t page; /* the stretch of the file that holds it */
+	bool seamless; /* it has one segment, and no gap between its blocks */
+};
+
+/* The digests of one series in all the blocks of a group, taken together. */
+struct leap_group_digest {
+	double integral; /* over the stream's own seconds */
+	double min;
+	double max;
+	double first;
+	double last;
+	struct leap_steps steps;
+	/* LEAP_DIGEST_STEPS if every block has it; the others if any has. */
+	uint32_t flags;
+};
+
+/* The sample at `stream_s` had been taken by the host's `ticks`. */
+struct leap_track_arrival {
+	double stream_s;
+	uint64_t ticks;
+	size_t block;
+};
+
 /* What the capture holds of one stream. The arrays are in order of time. */
 struct leap_track {
 	LEAP_ARRAY(struct leap_segment) segments;
 	LEAP_ARRAY(struct leap_disk_gap) gaps;
+	LEAP_ARRAY(struct leap_block_group) groups; /* they hold every block */
+	/* The least delayed of each run of blocks within a segment. */
+	LEAP_ARRAY(struct leap_track_arrival) arrivals;
 	size_t block_count;
 	size_t longest_block_scans;
 	uint64_t scan_count; /* a scan that leads a block is counted once */
@@ -56,6 +99,23 @@ struct leap_capture;
  */
 int leap_capture_open(const char *path, struct leap_capture **capture,
 		      struct leap_diag *diag);
+
+/*
+ * Takes in the records that have been appended since the capture was opened or
+ * last extended. The capture is then as if it had just been opened, and gives
+ * the same warnings. Block readers and pointers into a track's arrays must not
+ * outlive this call. Returns 0 or a negative errno, after which the capture can
+ * only be closed.
+ */
+int leap_capture_extend(struct leap_capture *capture, struct leap_diag *diag);
+
+/*
+ * Returns 0, or a negative errno with a message if blocks or marks could not be
+ * read again, because the file changed or failed or memory ran out. Such blocks
+ * have no digests and damaged samples, and such marks are all at one moment.
+ */
+int leap_capture_check(const struct leap_capture *capture,
+		       struct leap_diag *diag);
 
 /*
  * Closes the file and frees the capture, with all that the functions below
@@ -81,8 +141,21 @@ const struct leap_track *leap_capture_track(const struct leap_capture *capture,
 					    size_t stream);
 
 /* Returns a stream's block. Blocks count from 0, in order of time. */
-const struct leap_block *leap_capture_block(const struct leap_capture *capture,
-					    size_t stream, size_t block);
+struct leap_block leap_capture_block(const struct leap_capture *capture,
+				     size_t stream, size_t block);
+
+/* Returns the index in its track's `groups` of the group that holds a block. */
+size_t leap_capture_group_of(const struct leap_capture *capture, size_t stream,
+			     size_t block);
+
+/*
+ * Returns the time of the last scan that is known to have been taken by a
+ * block's `arrival_ticks`, or NAN if there is none. `stamps_ns` are those of a
+ * stamped block. If they are NULL, the result may be earlier than it could be.
+ */
+double leap_block_arrived_s(const struct leap_stream *stream,
+			    const struct leap_block *block,
+			    const int64_t *stamps_ns);
 
 /*
  * Finds a block's digest of a series of the capture's own board, which
@@ -92,6 +165,15 @@ const struct leap_block *leap_capture_block(const struct leap_capture *capture,
 bool leap_capture_digest(const struct leap_capture *capture, size_t stream,
 			 size_t block, struct leap_series series,
 			 struct leap_digest *digest);
+
+/*
+ * Does the same for a whole group, without reading the file. Returns false if
+ * any of its blocks lacks the digest.
+ */
+bool leap_capture_group_digest(const struct leap_capture *capture,
+			       size_t stream, size_t group,
+			       struct leap_series series,
+			       struct leap_group_digest *digest);
 
 /* Returns whether the capture's writer closed it. */
 bool leap_capture_is_whole(const struct leap_capture *capture);

@@ -30,6 +30,17 @@ struct leap_record {
  */
 int leap_records_begin(struct leap_records *records, int fd);
 
+/*
+ * Makes the walk go on at `offset`, and end at `end_offset`. A walk that has
+ * only its `fd` set may begin in this way too.
+ */
+static inline void leap_records_seek(struct leap_records *records,
+				     uint64_t offset, uint64_t end_offset)
+{
+	records->next_offset = offset;
+	records->file_bytes = end_offset;
+}
+
 /* Frees the walk's memory. It does not close the file. */
 void leap_records_end(struct leap_records *records);
 

@@ -43,17 +43,17 @@ static struct leap_flaw before_block(const struct verifier *v, size_t stream,
 				     .stream = stream,
 				     .begin.time_s = NAN,
 				     .end.time_s = NAN };
-	const struct leap_block *block;
+	struct leap_block block;
 
 	if (next > 0) {
 		block = leap_capture_block(v->capture, stream, next - 1);
-		finding.begin = (struct leap_stream_time){ block->end_s,
-							   block->segment };
+		finding.begin =
+			(struct leap_stream_time){ block.end_s, block.segment };
 	}
 	if (next < leap_capture_track(v->capture, stream)->block_count) {
 		block = leap_capture_block(v->capture, stream, next);
-		finding.end = (struct leap_stream_time){ block->begin_s,
-							 block->segment };
+		finding.end = (struct leap_stream_time){ block.begin_s,
+							 block.segment };
 	}
 	return finding;
 }
@@ -66,7 +66,7 @@ static void note_bytes(struct verifier *v, enum leap_flaw_kind kind,
 	struct leap_flaw finding;
 
 	while (v->next_block < blocks &&
-	       leap_capture_block(v->capture, 0, v->next_block)->parts_offset <=
+	       leap_capture_block(v->capture, 0, v->next_block).parts_offset <=
 		       offset)
 		v->next_block++;
 	finding = before_block(v, 0, v->next_block, kind);
@@ -85,14 +85,17 @@ static void check_numbering(struct verifier *v, size_t stream)
 	for (size_t i = 0; i <= track->block_count; i++) {
 		struct leap_flaw finding =
 			before_block(v, stream, i, LEAP_FOUND_GAP);
-		const struct leap_block *block =
-			i < track->block_count ?
-				leap_capture_block(v->capture, stream, i) :
-				NULL;
-		uint64_t first = block ? block->first_index : UINT64_MAX;
+		bool is_past_end = i == track->block_count;
+		struct leap_block block = {
+			.first_index = UINT64_MAX,
+			.parts_offset = v->capture->indexed_bytes + 1
+		};
+		uint64_t first;
 
-		finding.offset = block ? block->parts_offset - 1 :
-					 v->capture->indexed_bytes;
+		if (!is_past_end)
+			block = leap_capture_block(v->capture, stream, i);
+		first = block.first_index;
+		finding.offset = block.parts_offset - 1;
 		for (; gap < track->gaps.count &&
 		       track->gaps.at[gap].first_index <= first;
 		     gap++) {
@@ -101,13 +104,13 @@ static void check_numbering(struct verifier *v, size_t stream)
 			expected += finding.scans;
 			note(v, finding);
 		}
-		if (!block)
+		if (is_past_end)
 			break;
 		finding.kind = LEAP_FOUND_MISSING;
 		finding.scans = first - expected;
 		if (first > expected)
 			note(v, finding);
-		expected = first + block->scan_count;
+		expected = first + block.scan_count;
 	}
 }
 
@@ -149,6 +152,8 @@ static bool steps_agree(const struct leap_digest *digest,
 static bool digest_is_wrong(const struct verifier *v, size_t stream, size_t at,
 			    struct leap_series series)
 {
+	const struct leap_block block =
+		leap_capture_block(v->capture, stream, at);
 	const struct leap_trace *trace;
 	struct leap_digest stored;
 	struct leap_digest fresh;
@@ -161,9 +166,7 @@ static bool digest_is_wrong(const struct verifier *v, size_t stream, size_t at,
 	if (!trace)
 		return false;
 	fresh = leap_trace_digest(trace, 0, trace->count);
-	return !agree(&stored, &fresh,
-		      leap_capture_block(v->capture, stream, at)) ||
-	       !steps_agree(&stored, trace);
+	return !agree(&stored, &fresh, &block) || !steps_agree(&stored, trace);
 }
 
 /* `finding` gives the block's stream and times. */
@@ -200,17 +203,18 @@ static void check_digests(struct verifier *v, size_t at,
 static void check_block(struct verifier *v, size_t stream, size_t at)
 {
 	const struct leap_stream *about = &v->capture->header.streams[stream];
-	const struct leap_block *block =
+	const struct leap_block block =
 		leap_capture_block(v->capture, stream, at);
 	struct leap_flaw finding = {
 		.kind = LEAP_FOUND_PART,
 		.stream = stream,
-		.begin = { block->begin_s, block->segment },
-		.end = { block->end_s, block->segment },
+		.begin = { block.begin_s, block.segment },
+		.end = { block.end_s, block.segment },
 	};
 
 	for (size_t c = 0; c < about->channel_count + about->stamped; c++) {
-		struct leap_file_range range = leap_part_range(about, block, c);
+		struct leap_file_range range =
+			leap_part_range(about, &block, c);
 
 		finding.which = c < about->channel_count ? c : LEAP_PART_STAMPS;
 		finding.offset = range.offset;
@@ -218,7 +222,7 @@ static void check_block(struct verifier *v, size_t stream, size_t at)
 		if (!leap_block_part(*v->readers, stream, at, finding.which))
 			note(v, finding);
 	}
-	check_digests(v, at, block, finding);
+	check_digests(v, at, &block, finding);
 }
 
 static void check_layout(struct verifier *v)

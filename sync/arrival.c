@@ -6,6 +6,7 @@
 #include "sync/arrival.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/minmax.h"
 #include "capture/block_reader.h"
@@ -60,29 +61,70 @@
 #define COUNTER_SLACK_S 5e-3
 /* Where the search for a wrong rate's slope ends. */
 #define SLOWEST_PACE 100.0
+/*
+ * A longer segment uses only the least delayed arrivals, which the index keeps.
+ * They are the ones that decide the line, and it then has over 30 of them.
+ */
+#define MOST_GATHERED_BLOCKS 1024
 
 static double lag_s(const struct leap_arrival *arrival)
 {
 	return arrival->host_s - arrival->stream_s;
 }
 
-/* Returns the time of the last scan taken before a block arrived, or NAN. */
-static double taken_s(const struct leap_stream *about,
-		      const struct leap_block *block, const int64_t *stamps_ns)
+static int add(struct leap_arrivals *arrivals,
+	       const struct leap_clock_map *clock, double stream_s,
+	       uint64_t ticks)
 {
-	uint64_t scan = block->arrival_index - block->first_index;
+	const struct leap_arrival arrival = { stream_s,
+					      leap_map_host_s(clock, ticks) };
 
-	if (!block->arrival_ticks || scan >= block->scan_count)
-		return NAN;
-	if (!about->stamped)
-		return (double)(block->arrival_index +
-				(about->kind == LEAP_MEAN)) /
-		       about->rate_hz;
-	/* If the stamps are damaged, the index still has the first and last. */
-	if (!stamps_ns)
-		return scan + 1 == block->scan_count ? block->end_s :
-						       block->begin_s;
-	return (double)stamps_ns[scan] / 1e9;
+	return isnan(stream_s) ? 0 : LEAP_PUSH(arrivals->list, arrival);
+}
+
+static int gather_all(const struct leap_capture *capture, size_t stream,
+		      const struct leap_segment *part,
+		      const struct leap_clock_map *clock,
+		      struct leap_arrivals *arrivals)
+{
+	const struct leap_stream *about =
+		&leap_capture_header(capture)->streams[stream];
+	struct leap_block_reader *reader = leap_block_reader_new(
+		(struct leap_block_source){ .capture = capture });
+	int err = reader ? 0 : -ENOMEM;
+
+	for (size_t n = 0; n < part->block_count && !err; n++) {
+		size_t b = part->first_block + n;
+		const struct leap_block block =
+			leap_capture_block(capture, stream, b);
+		const int64_t *stamps_ns =
+			block.arrival_ticks ?
+				leap_block_part(reader, stream, b,
+						LEAP_PART_STAMPS) :
+				NULL;
+
+		err = add(arrivals, clock,
+			  leap_block_arrived_s(about, &block, stamps_ns),
+			  block.arrival_ticks);
+	}
+	leap_block_reader_free(reader);
+	return err;
+}
+
+static int gather_promptest(const struct leap_track *track,
+			    const struct leap_segment *part,
+			    const struct leap_clock_map *clock,
+			    struct leap_arrivals *arrivals)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < track->arrivals.count && !err; i++) {
+		const struct leap_track_arrival *at = &track->arrivals.at[i];
+
+		if (at->block - part->first_block < part->block_count)
+			err = add(arrivals, clock, at->stream_s, at->ticks);
+	}
+	return err;
 }
 
 int leap_arrivals_gather(const struct leap_capture *capture, size_t stream,
@@ -93,8 +135,7 @@ int leap_arrivals_gather(const struct leap_capture *capture, size_t stream,
 		&leap_capture_header(capture)->streams[stream];
 	const struct leap_track *track = leap_capture_track(capture, stream);
 	const struct leap_segment *part = &track->segments.at[segment];
-	struct leap_block_reader *reader = leap_block_reader_new(
-		(struct leap_block_source){ .capture = capture });
+	int err;
 
 	*arrivals = (struct leap_arrivals){
 		.start = { about->stamped ?
@@ -105,32 +146,17 @@ int leap_arrivals_gather(const struct leap_capture *capture, size_t stream,
 		.end_s = leap_map_end_s(part->begin_s, part->end_s),
 		.sample_s = about->rate_hz > 0 ? 1 / about->rate_hz : 0,
 	};
-	if (!reader || LEAP_RESERVE(arrivals->list, part->block_count)) {
-		leap_block_reader_free(reader);
-		return -ENOMEM;
-	}
 	if (part->not_before_ticks)
 		arrivals->start.host_s =
 			leap_map_host_s(clock, part->not_before_ticks);
-	for (size_t n = 0; n < part->block_count; n++) {
-		size_t b = part->first_block + n;
-		const struct leap_block *block =
-			leap_capture_block(capture, stream, b);
-		const int64_t *stamps_ns =
-			block->arrival_ticks ?
-				leap_block_part(reader, stream, b,
-						LEAP_PART_STAMPS) :
-				NULL;
-		struct leap_arrival arrival = {
-			taken_s(about, block, stamps_ns),
-			leap_map_host_s(clock, block->arrival_ticks)
-		};
-
-		if (!isnan(arrival.stream_s))
-			arrivals->list.at[arrivals->list.count++] = arrival;
+	err = part->block_count > MOST_GATHERED_BLOCKS ?
+		      gather_promptest(track, part, clock, arrivals) :
+		      gather_all(capture, stream, part, clock, arrivals);
+	if (err) {
+		free(arrivals->list.at);
+		arrivals->list.at = NULL;
 	}
-	leap_block_reader_free(reader);
-	return 0;
+	return err;
 }
 
 bool leap_arrivals_allow(const struct leap_arrivals *arrivals, double stream_s,

@@ -60,9 +60,10 @@ static inline double leap_pace_share(const struct leap_pace *pace, double used)
 }
 
 /*
- * Collects an arrival for each block of a segment that has one. The host's
- * seconds are those of `clock`. Returns 0 or -ENOMEM. After success the caller
- * frees `arrivals->list.at` with free().
+ * Collects an arrival for each block of a segment that has one, or the least
+ * delayed ones of a long segment. The host's seconds are those of `clock`.
+ * Returns 0 or -ENOMEM. After success the caller frees `arrivals->list.at` with
+ * free().
  */
 int leap_arrivals_gather(const struct leap_capture *capture, size_t stream,
 			 size_t segment, const struct leap_clock_map *clock,

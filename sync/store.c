@@ -45,11 +45,11 @@ static void mix_inputs(uint64_t *hash, const struct leap_sync_inputs *inputs)
 	mix(hash, marks->boot_id, strlen(marks->boot_id));
 	if (marks->by_load || marks->rail[0])
 		mix(hash, marks->rail, strlen(marks->rail) + 1);
-	mix_whole(hash, marks->edges.count);
-	for (size_t i = 0; i < marks->edges.count; i++) {
-		const struct leap_mark *mark = &marks->edges.at[i];
-		uint64_t words[] = { mark->before_ticks, mark->after_ticks,
-				     mark->level };
+	mix_whole(hash, leap_marks_count(marks));
+	for (size_t i = 0; i < leap_marks_count(marks); i++) {
+		const struct leap_mark mark = leap_marks_at(marks, i);
+		uint64_t words[] = { mark.before_ticks, mark.after_ticks,
+				     mark.level };
 
 		mix(hash, words, sizeof(words));
 	}

@@ -41,9 +41,10 @@ static struct tick_span span_of(const struct leap_marks *marks)
 {
 	struct tick_span span = { UINT64_MAX, 0 };
 
-	if (marks->edges.count)
-		include(&span, marks->edges.at[0].before_ticks,
-			marks->edges.at[marks->edges.count - 1].after_ticks);
+	if (leap_marks_count(marks))
+		include(&span, leap_marks_at(marks, 0).before_ticks,
+			leap_marks_at(marks, leap_marks_count(marks) - 1)
+				.after_ticks);
 	if (marks->pairs.count)
 		include(&span, marks->pairs.at[0].ticks,
 			marks->pairs.at[marks->pairs.count - 1].ticks);
@@ -190,7 +191,8 @@ static bool is_import(const struct leap_sync_job *job)
 
 static bool demands_load(const struct leap_sync_job *job)
 {
-	return job->rail || (job->marks->by_load && job->marks->edges.count);
+	return job->rail ||
+	       (job->marks->by_load && leap_marks_count(job->marks));
 }
 
 static bool has_wire(const struct leap_sync_job *job, size_t stream)
@@ -201,7 +203,7 @@ static bool has_wire(const struct leap_sync_job *job, size_t stream)
 	       !job->marks->by_load && !demands_load(job) &&
 	       (strcmp(sync->line, "none") != 0 ||
 		job->marks != job->own_marks) &&
-	       (job->marks->edges.count || !is_import(job));
+	       (leap_marks_count(job->marks) || !is_import(job));
 }
 
 static bool is_brief(const struct leap_sync_job *job, size_t stream)
@@ -210,7 +212,7 @@ static bool is_brief(const struct leap_sync_job *job, size_t stream)
 		(double)leap_capture_track(job->capture, stream)->scan_count;
 
 	return job->marks == job->own_marks && job->marks->pairs.count > 1 &&
-	       job->marks->edges.count < LEAP_BURST_MARKS &&
+	       leap_marks_count(job->marks) < LEAP_BURST_MARKS &&
 	       (scans < BRIEF_SCANS ||
 		scans < BRIEF_S * job->header->streams[stream].rate_hz);
 }
@@ -230,7 +232,7 @@ static int try_wire(const struct leap_sync_job *job,
 	leap_job_warn(job,
 		      "too brief for the sync wire, with %zu marks, so it is "
 		      "placed by arrival times (coarse-sync)",
-		      job->marks->edges.count);
+		      leap_marks_count(job->marks));
 	return 0;
 }
 
@@ -256,7 +258,8 @@ static bool seeks_load(const struct leap_sync_job *job, size_t stream)
 		return false;
 	return demands_load(job) ||
 	       (!is_at_home(job) && job->marks != job->own_marks &&
-		job->marks->edges.count && !job->board->sync.input.present);
+		leap_marks_count(job->marks) &&
+		!job->board->sync.input.present);
 }
 
 /*
@@ -301,7 +304,7 @@ static int map_exactly(const struct leap_sync_job *job,
 		return UNMAPPED;
 	}
 	if (!(job->clock->ticks_per_second > 0) &&
-	    (!wired || job->marks->edges.count))
+	    (!wired || leap_marks_count(job->marks)))
 		return leap_job_fail(job, -ENODATA,
 				     "the rate of the host's counter is "
 				     "unknown; state ticks_per_second in the "

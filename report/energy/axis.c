@@ -368,7 +368,7 @@ static int find_offsets(struct leap_axis *axis)
 	axis->restarted = segments[first->segments.count - 1].number;
 	/* The capture's clock began in a segment that damage has removed. */
 	if (segments->number &&
-	    leap_capture_block(axis->capture, 0, 0)->first_index &&
+	    leap_capture_block(axis->capture, 0, 0).first_index &&
 	    leap_capture_damaged_bytes(axis->capture))
 		axis->offset_errs_s[0] = INFINITY;
 	for (size_t i = 1; i < first->segments.count; i++) {

@@ -63,14 +63,14 @@ int leap_curve_append(struct leap_curve *curve, const struct leap_trace *trace,
 struct leap_piece leap_curve_block(const struct leap_curve *curve, size_t at)
 {
 	const struct leap_axis *axis = curve->axis;
-	const struct leap_block *block =
+	const struct leap_block block =
 		leap_capture_block(axis->capture, curve->stream, at);
 
 	return (struct leap_piece){
-		.begin_s = leap_axis_from_stream(
-			axis, curve->stream, block->segment, block->begin_s),
+		.begin_s = leap_axis_from_stream(axis, curve->stream,
+						 block.segment, block.begin_s),
 		.end_s = leap_axis_from_stream(axis, curve->stream,
-					       block->segment, block->end_s),
+					       block.segment, block.end_s),
 		.block = (uint32_t)at,
 	};
 }
@@ -107,7 +107,7 @@ static int append_decoded(struct leap_curve *curve,
 static int append_block(struct leap_curve *curve, struct leap_piece piece,
 			const struct leap_digest *digest)
 {
-	const struct leap_block *block = leap_capture_block(
+	const struct leap_block block = leap_capture_block(
 		curve->axis->capture, curve->stream, piece.block);
 	bool has_steps = digest && (digest->flags & LEAP_DIGEST_STEPS);
 	const struct leap_trace *trace = NULL;
@@ -124,7 +124,7 @@ static int append_block(struct leap_curve *curve, struct leap_piece piece,
 	piece.whole.steps.sharp = (float)fmin(digest->max - digest->min, 1e38);
 	if (has_steps)
 		piece.whole.steps = leap_steps_stored(digest);
-	return append(curve, piece, digest, block->end_s - block->begin_s);
+	return append(curve, piece, digest, block.end_s - block.begin_s);
 }
 
 /*

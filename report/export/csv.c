@@ -249,7 +249,7 @@ static void put_block(struct csv *csv, size_t at,
 
 static void put_segment(struct csv *csv, const struct leap_segment *segment)
 {
-	const struct leap_block *block;
+	struct leap_block block;
 	size_t low = segment->first_block;
 	size_t end = low + segment->block_count;
 
@@ -258,7 +258,7 @@ static void put_segment(struct csv *csv, const struct leap_segment *segment)
 
 		block = leap_capture_block(csv->axis->capture, csv->stream,
 					   middle);
-		if (axis_s_of(csv, block->end_s) <
+		if (axis_s_of(csv, block.end_s) <
 		    csv->begin_axis_s - LEAP_ROUNDING_S)
 			low = middle + 1;
 		else
@@ -267,10 +267,10 @@ static void put_segment(struct csv *csv, const struct leap_segment *segment)
 	for (; low < end && !ferror(csv->out); low++) {
 		block = leap_capture_block(csv->axis->capture, csv->stream,
 					   low);
-		if (axis_s_of(csv, block->begin_s) >
+		if (axis_s_of(csv, block.begin_s) >
 		    csv->end_axis_s + LEAP_ROUNDING_S)
 			break;
-		put_block(csv, low, block);
+		put_block(csv, low, &block);
 	}
 }
 

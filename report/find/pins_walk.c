@@ -18,7 +18,7 @@ struct walker {
 	bool reaches_back;
 	double skew_s;
 
-	const struct leap_block *block;
+	struct leap_block block;
 	const int64_t *stamps_ns;
 	double values[LEAP_MAX_BLOCK_SCANS];
 	/* Two bits for each pin, which are its enum leap_level. */
@@ -39,8 +39,8 @@ static bool holds_only_levels(const struct leap_finder *finder, size_t stream,
 
 	for (size_t b = 0; fits && b < axis->tracks[stream]->block_count; b++) {
 		const void *codes = leap_block_part(reader, stream, b, channel);
-		size_t count = leap_capture_block(axis->capture, stream, b)
-				       ->scan_count;
+		size_t count =
+			leap_capture_block(axis->capture, stream, b).scan_count;
 
 		for (size_t i = 0; codes && fits && i < count; i++) {
 			double code = leap_code_at(type, codes, i);
@@ -150,7 +150,7 @@ int leap_pin_walk_add(struct leap_pin_walk *walk, const char *name)
 static int64_t capture_ns(const struct walker *walker, double stream_s)
 {
 	const struct leap_axis *axis = walker->axis;
-	size_t segment = walker->block->segment;
+	size_t segment = walker->block.segment;
 
 	if (!walker->stream)
 		return llround((stream_s + axis->offsets_s[segment]) * 1e9);
@@ -163,7 +163,7 @@ static int64_t capture_ns(const struct walker *walker, double stream_s)
 /* Returns when scan `i` of the block starts to describe the pins. */
 static int64_t scan_ns(const struct walker *walker, size_t i)
 {
-	double stream_s = (double)(walker->block->first_index + i) /
+	double stream_s = (double)(walker->block.first_index + i) /
 			  walker->about->rate_hz;
 
 	if (walker->stamps_ns)
@@ -203,7 +203,7 @@ static bool read_levels(struct walker *walker, size_t block, size_t index)
 		leap_block_part(walker->reader, walker->stream, block, channel);
 	enum leap_port port = walker->about->channels[channel].port;
 	enum leap_level level = level_in(walker->latest, index);
-	size_t count = walker->block->scan_count;
+	size_t count = walker->block.scan_count;
 	double value = NAN;
 
 	if (!codes)
@@ -222,7 +222,7 @@ static bool read_levels(struct walker *walker, size_t block, size_t index)
 
 static int walk_block(struct walker *walker, size_t block)
 {
-	size_t count = walker->block->scan_count;
+	size_t count = walker->block.scan_count;
 	bool whole = true;
 	int ret = 0;
 
@@ -236,11 +236,11 @@ static int walk_block(struct walker *walker, size_t block)
 	for (size_t i = 0; whole && i < walker->walk->count; i++)
 		whole = read_levels(walker, block, i);
 	if (!whole)
-		return give(walker, capture_ns(walker, walker->block->begin_s),
+		return give(walker, capture_ns(walker, walker->block.begin_s),
 			    0);
 	/* A leading scan was given already, unless its own block was lost. */
-	for (size_t i = walker->block->lead && walker->latest;
-	     !ret && i < count; i++)
+	for (size_t i = walker->block.lead && walker->latest; !ret && i < count;
+	     i++)
 		if (walker->scans[i] != walker->latest || !walker->repeats)
 			ret = give(walker, scan_ns(walker, i),
 				   walker->scans[i]);
@@ -262,15 +262,15 @@ static int walk_blocks(struct walker *walker)
 	int ret = 0;
 
 	for (size_t b = 0; !ret && b < count; b++) {
-		const struct leap_block *block = leap_capture_block(
+		const struct leap_block block = leap_capture_block(
 			walker->axis->capture, walker->stream, b);
 
-		if (b && !follows(block, walker->block))
+		if (b && !follows(&block, &walker->block))
 			ret = give(walker, walk->end_ns, 0);
 		walker->block = block;
 		if (!ret)
 			ret = walk_block(walker, b);
-		walk->end_ns = capture_ns(walker, block->end_s);
+		walk->end_ns = capture_ns(walker, block.end_s);
 	}
 	return ret;
 }

@@ -78,7 +78,7 @@ double leap_outline_count(const struct leap_curve *curve,
 			samples =
 				leap_capture_block(curve->axis->capture,
 						   curve->stream, piece->block)
-					->scan_count;
+					.scan_count;
 		count += samples * (part.end_s - part.begin_s) / span_s;
 	}
 	return count;

@@ -38,14 +38,15 @@ static void add_trace(struct leap_bins *bins, const struct leap_trace *trace)
 				  trace->values[i], trace->values[i + ahead]);
 }
 
-/* Returns a block of the binner's stream, or NULL if it is past the segment. */
-static const struct leap_block *block_of(const struct leap_binner *binner,
-					 size_t at)
+static struct leap_block block_of(const struct leap_binner *binner, size_t at)
 {
-	if (at - binner->segment->first_block >= binner->segment->block_count)
-		return NULL;
 	return leap_capture_block(
 		binner->capture, binner->board->rails[binner->rail].stream, at);
+}
+
+static bool is_in_segment(const struct leap_binner *binner, size_t at)
+{
+	return at - binner->segment->first_block < binner->segment->block_count;
 }
 
 /* Returns the segment's first block that reaches `at_s`, or else its last. */
@@ -57,7 +58,7 @@ static size_t block_at(const struct leap_binner *binner, double at_s)
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (block_of(binner, middle)->end_s < at_s)
+		if (block_of(binner, middle).end_s < at_s)
 			low = middle + 1;
 		else
 			high = middle;
@@ -70,13 +71,13 @@ void leap_bins_fill(struct leap_bins *bins, struct leap_binner *binner,
 {
 	size_t stream = binner->board->rails[binner->rail].stream;
 	double end_s = begin_s + (double)bins->count * bins->step_s;
-	const struct leap_block *block;
 
 	bins->begin_s = begin_s;
 	for (size_t i = 0; i < bins->count; i++)
 		bins->watts[i] = bins->covered_s[i] = 0;
 	for (size_t i = block_at(binner, begin_s);
-	     (block = block_of(binner, i)) && block->begin_s < end_s; i++)
+	     is_in_segment(binner, i) && block_of(binner, i).begin_s < end_s;
+	     i++)
 		add_trace(bins, leap_block_trace(binner->reader, stream, i,
 						 binner->rail));
 	for (size_t i = 0; i < bins->count; i++)
@@ -90,13 +91,13 @@ double leap_binner_sample_s(const struct leap_binner *binner, double at_s)
 	const struct leap_header *header = leap_capture_header(binner->capture);
 	const struct leap_rail *rail = &binner->board->rails[binner->rail];
 	const struct leap_stream *stream = &header->streams[rail->stream];
-	const struct leap_block *block =
+	const struct leap_block block =
 		block_of(binner, block_at(binner, at_s));
 	double sample_s = 1 / stream->rate_hz;
 
-	if (stream->stamped && block->scan_count > 1)
-		sample_s = (block->end_s - block->begin_s) /
-			   (block->scan_count - 1);
+	if (stream->stamped && block.scan_count > 1)
+		sample_s =
+			(block.end_s - block.begin_s) / (block.scan_count - 1);
 	return leap_max(
 		sample_s,
 		stream->channels[rail->input.channel].response.update_s);
@@ -105,12 +106,12 @@ double leap_binner_sample_s(const struct leap_binner *binner, double at_s)
 double leap_binner_next_s(const struct leap_binner *binner, double at_s,
 			  double longest_sample_s)
 {
-	const struct leap_block *block;
+	for (size_t i = block_at(binner, at_s); is_in_segment(binner, i); i++) {
+		const struct leap_block block = block_of(binner, i);
 
-	for (size_t i = block_at(binner, at_s); (block = block_of(binner, i));
-	     i++)
-		if (block->end_s - block->begin_s <=
-		    longest_sample_s * block->scan_count)
-			return leap_max(at_s, block->begin_s);
+		if (block.end_s - block.begin_s <=
+		    longest_sample_s * block.scan_count)
+			return leap_max(at_s, block.begin_s);
+	}
 	return INFINITY;
 }

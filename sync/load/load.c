@@ -254,7 +254,7 @@ int leap_map_by_load(const struct leap_sync_job *job,
 			job, -ENODATA,
 			"%zu marks make no pattern of a load; record them with "
 			"--sync load, and give them as `leap sync RUN MARKS`",
-			job->marks->edges.count);
+			leap_marks_count(job->marks));
 	hunt.binner.reader = leap_block_reader_new((struct leap_block_source){
 		.capture = job->capture, .board = job->board });
 	if (!hunt.binner.reader)

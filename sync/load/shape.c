@@ -11,24 +11,27 @@ struct supply {
 	bool high;
 };
 
-static bool take(const struct leap_mark *marks, size_t count,
+static bool take(const struct leap_marks *marks, size_t from, size_t count,
 		 const struct leap_clock_map *clock, struct leap_shape *shape)
 {
 	struct leap_event *at = shape->at;
+	struct leap_mark mark;
 
 	if (count < LEAP_SHAPE_FEWEST)
 		return false;
-	shape->host_s = (leap_map_host_s(clock, marks->before_ticks) +
-			 leap_map_host_s(clock, marks->after_ticks)) /
+	mark = leap_marks_at(marks, from);
+	shape->host_s = (leap_map_host_s(clock, mark.before_ticks) +
+			 leap_map_host_s(clock, mark.after_ticks)) /
 			2;
 	shape->count = count;
 	shape->bracket_s = 0;
 	for (size_t i = 0; i < count; i++) {
-		at[i].early_s = leap_map_host_s(clock, marks[i].before_ticks) -
+		mark = leap_marks_at(marks, from + i);
+		at[i].early_s = leap_map_host_s(clock, mark.before_ticks) -
 				shape->host_s;
-		at[i].late_s = leap_map_host_s(clock, marks[i].after_ticks) -
+		at[i].late_s = leap_map_host_s(clock, mark.after_ticks) -
 			       shape->host_s;
-		at[i].high = marks[i].level;
+		at[i].high = mark.level;
 		shape->bracket_s += leap_event_width_s(&at[i]) / (double)count;
 	}
 	shape->span_s = leap_event_middle_s(&at[count - 1]);
@@ -36,14 +39,14 @@ static bool take(const struct leap_mark *marks, size_t count,
 }
 
 /* Returns the index of the mark that follows the longest pause. */
-static size_t after_silence(const struct leap_mark *marks, size_t count)
+static size_t after_silence(const struct leap_marks *marks, size_t count)
 {
 	uint64_t longest_ticks = 0;
 	size_t found = count;
 
 	for (size_t i = 1; i < count; i++) {
-		uint64_t ticks =
-			marks[i].before_ticks - marks[i - 1].before_ticks;
+		uint64_t ticks = leap_marks_at(marks, i).before_ticks -
+				 leap_marks_at(marks, i - 1).before_ticks;
 
 		if (ticks > longest_ticks) {
 			longest_ticks = ticks;
@@ -57,8 +60,7 @@ size_t leap_shapes_take(const struct leap_marks *marks,
 			const struct leap_clock_map *clock,
 			struct leap_shape shapes[2])
 {
-	const struct leap_mark *all = marks->edges.at;
-	size_t count = marks->edges.count;
+	size_t count = leap_marks_count(marks);
 	size_t head = count, tail, taken;
 
 	if (count < LEAP_SHAPE_FEWEST || !(clock->ticks_per_second > 0))
@@ -70,11 +72,11 @@ size_t leap_shapes_take(const struct leap_marks *marks,
 	if (marks->by_load && count == 2 * (size_t)LEAP_LOAD_MARKS)
 		head = LEAP_LOAD_MARKS;
 	else if (count > LEAP_LOAD_MARKS)
-		head = after_silence(all, count);
+		head = after_silence(marks, count);
 	tail = count - head < LEAP_SHAPE_MOST ? count - head : LEAP_SHAPE_MOST;
 	head = head < LEAP_SHAPE_MOST ? head : LEAP_SHAPE_MOST;
-	taken = take(all, head, clock, shapes);
-	return taken + take(all + count - tail, tail, clock, shapes + taken);
+	taken = take(marks, 0, head, clock, shapes);
+	return taken + take(marks, count - tail, tail, clock, shapes + taken);
 }
 
 /* Moves on to `until_s`, and returns the load's integral on the way. */

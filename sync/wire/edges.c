@@ -42,7 +42,7 @@ struct scanner {
 	 */
 	LEAP_ARRAY(double) climbs_s;
 
-	const struct leap_block *block;
+	struct leap_block block;
 	const void *codes;
 	const int64_t *stamps_ns;
 
@@ -62,7 +62,7 @@ static size_t skip_rest(const struct scanner *s, size_t i)
 	double margin = s->onset * (s->levels.high - s->levels.low);
 	double least = s->high ? s->levels.high - margin : -INFINITY;
 	double most = s->high ? INFINITY : s->levels.low + margin;
-	size_t count = s->block->scan_count;
+	size_t count = s->block.scan_count;
 
 	i += LEAP_WIDE(leap_wide_within(
 		code, (const char *)s->codes + i * leap_code_bytes(code),
@@ -83,7 +83,7 @@ static double time_s(const struct scanner *s, size_t i)
 		return (double)s->stamps_ns[i] / 1e9;
 	if (s->stream->kind == LEAP_MEAN)
 		i++;
-	return (double)(s->block->first_index + i) / s->stream->rate_hz;
+	return (double)(s->block.first_index + i) / s->stream->rate_hz;
 }
 
 static void rest_at(struct scanner *s, double now_s)
@@ -140,7 +140,7 @@ static int take_sample(struct scanner *s, double code, double now_s)
 /* A block's first scan may repeat the one before, which does no harm here. */
 static int scan_block(struct scanner *s)
 {
-	size_t count = s->block->scan_count;
+	size_t count = s->block.scan_count;
 	int err = 0;
 
 	for (size_t i = 0; i < count && !err; i++) {

@@ -64,7 +64,7 @@ const void *leap_wire_codes(const struct leap_wire *wire, size_t block)
 	const void *codes = leap_block_part(wire->reader, wire->stream, block,
 					    wire->channel);
 	size_t count = leap_capture_block(wire->capture, wire->stream, block)
-			       ->scan_count;
+			       .scan_count;
 	enum leap_port port = wire->about->channels[wire->channel].port;
 	float now = NAN;
 
@@ -97,7 +97,7 @@ static int read_window(struct survey *survey, size_t first, size_t end)
 	for (size_t b = first; b < end; b++) {
 		size_t scans =
 			leap_capture_block(wire->capture, wire->stream, b)
-				->scan_count;
+				.scan_count;
 		const void *codes = leap_wire_codes(wire, b);
 
 		if (!codes)

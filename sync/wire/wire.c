@@ -399,16 +399,18 @@ static int map_segments(const struct wiring *w, struct leap_segment_map *maps,
 
 static struct leap_event *marks_as_events(const struct leap_sync_job *job)
 {
-	const struct leap_mark *marks = job->marks->edges.at;
-	size_t count = job->marks->edges.count;
+	size_t count = leap_marks_count(job->marks);
 	struct leap_event *events = calloc(count, sizeof(*events));
 
-	for (size_t i = 0; events && i < count; i++)
+	for (size_t i = 0; events && i < count; i++) {
+		const struct leap_mark mark = leap_marks_at(job->marks, i);
+
 		events[i] = (struct leap_event){
-			leap_map_host_s(job->clock, marks[i].before_ticks),
-			leap_map_host_s(job->clock, marks[i].after_ticks),
-			marks[i].level,
+			leap_map_host_s(job->clock, mark.before_ticks),
+			leap_map_host_s(job->clock, mark.after_ticks),
+			mark.level,
 		};
+	}
 	return events;
 }
 
@@ -434,7 +436,7 @@ int leap_map_by_wire(const struct leap_sync_job *job,
 	else
 		snprintf(w.channel, sizeof(w.channel), "%d",
 			 sync->input.number);
-	if (!job->marks->edges.count)
+	if (!leap_marks_count(job->marks))
 		return leap_job_fail(
 			job, -ENODATA,
 			"no marks for sync channel %s; give those of `leap "
@@ -442,7 +444,7 @@ int leap_map_by_wire(const struct leap_sync_job *job,
 			"line to \"none\" for coarse timing",
 			w.channel);
 	events = marks_as_events(job);
-	w.marks = (struct leap_events){ events, job->marks->edges.count };
+	w.marks = (struct leap_events){ events, leap_marks_count(job->marks) };
 	w.wire.reader = leap_block_reader_new(
 		(struct leap_block_source){ .capture = job->capture });
 	if (sync->in_port)

@@ -68,10 +68,10 @@ static void mend_parts(uint8_t *data, const struct leap_capture *capture,
 
 	for (size_t i = 0; i < leap_capture_track(capture, at)->block_count;
 	     i++) {
-		const struct leap_block *block =
+		const struct leap_block block =
 			leap_capture_block(capture, at, i);
-		size_t scans = block->scan_count;
-		uint8_t *part = data + block->parts_offset;
+		size_t scans = block.scan_count;
+		uint8_t *part = data + block.parts_offset;
 
 		for (size_t n = 0; n < stream->channel_count; n++)
 			part = mend_part(part,

@@ -112,7 +112,7 @@ const void *recording_part(const struct leap_capture *capture, size_t block,
 
 	require(codes, "cannot read part %zu of block %zu", part, block);
 	memcpy(copy, codes,
-	       bytes * leap_capture_block(capture, 0, block)->scan_count);
+	       bytes * leap_capture_block(capture, 0, block).scan_count);
 	leap_block_reader_free(reader);
 	return copy;
 }

@@ -25,15 +25,15 @@ int main(int argc, char **argv)
 		(struct leap_block_source){ .capture = capture });
 	ret = !reader;
 	for (size_t b = 0; b < track->block_count && !ret; b++) {
-		const struct leap_block *block =
+		const struct leap_block block =
 			leap_capture_block(capture, 0, b);
 		const uint16_t *codes = leap_block_part(
 			reader, 0, b, strtoul(argv[2], NULL, 10));
 
 		ret = !codes;
-		for (size_t i = block->lead; i < block->scan_count && !ret; i++)
-			printf("%" PRIu32 " %" PRIu64 " %d\n", block->segment,
-			       block->first_index + i, codes[i]);
+		for (size_t i = block.lead; i < block.scan_count && !ret; i++)
+			printf("%" PRIu32 " %" PRIu64 " %d\n", block.segment,
+			       block.first_index + i, codes[i]);
 	}
 	leap_block_reader_free(reader);
 	leap_capture_close(capture);

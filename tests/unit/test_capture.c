@@ -31,16 +31,16 @@ static void expect_codes(const struct leap_capture *capture, size_t scans)
 
 	assert_int_equal(track->scan_count, scans);
 	for (size_t b = 0; b < track->block_count; b++) {
-		const struct leap_block *block =
+		const struct leap_block block =
 			leap_capture_block(capture, 0, b);
 
 		for (size_t c = 0; c < stream->channel_count; c++) {
 			leap_stream_decode(stream, c,
 					   recording_part(capture, b, c),
-					   block->scan_count, values);
-			for (size_t i = 0; i < block->scan_count; i++)
+					   block.scan_count, values);
+			for (size_t i = 0; i < block.scan_count; i++)
 				assert_near(values[i],
-					    code_of(block->first_index + i, c),
+					    code_of(block.first_index + i, c),
 					    0);
 		}
 	}
@@ -125,7 +125,7 @@ static void test_fault_17_a_cut_at_any_byte_keeps_whole_blocks(void **state)
 	struct recording *r = ramp(&bytes, &size);
 
 	for (size_t b = 0; b < 4; b++)
-		blocks[b] = *leap_capture_block(r->capture, 0, b);
+		blocks[b] = leap_capture_block(r->capture, 0, b);
 	while (size-- > 0) {
 		const struct leap_reading *whole;
 		double end_s = 0;
@@ -156,7 +156,7 @@ static void test_no_changed_byte_gives_an_unflagged_wrong_number(void **state)
 	char *bytes;
 	struct recording *r = ramp(&bytes, &size);
 	size_t first_block =
-		(size_t)leap_capture_block(r->capture, 0, 0)->parts_offset;
+		(size_t)leap_capture_block(r->capture, 0, 0).parts_offset;
 
 	for (size_t at = 0; at < size; at++) {
 		bytes[at] ^= 0x10;

@@ -192,7 +192,7 @@ static void test_charge_has_its_own_bound(void **state)
 static void test_whole_blocks_come_from_their_digests(void **state)
 {
 	struct recording *r = ramp();
-	off_t at = (off_t)leap_capture_block(r->capture, 0, 8)->parts_offset;
+	off_t at = (off_t)leap_capture_block(r->capture, 0, 8).parts_offset;
 	struct leap_verification verdict;
 	int fd;
 

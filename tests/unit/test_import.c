@@ -24,13 +24,13 @@ static void read_back(void)
 	assert_true(value_count <= LEAP_COUNT(values));
 	for (size_t i = 0; i < leap_capture_track(capture, 0)->block_count;
 	     i++) {
-		const struct leap_block *block =
+		const struct leap_block block =
 			leap_capture_block(capture, 0, i);
 
 		leap_stream_decode(leap_capture_header(capture)->streams,
 				   channel, recording_part(capture, i, channel),
-				   block->scan_count,
-				   values + block->first_index);
+				   block.scan_count,
+				   values + block.first_index);
 	}
 	leap_capture_close(capture);
 }

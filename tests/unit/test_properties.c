@@ -453,7 +453,7 @@ static void write_any_scans(struct recording *r)
 
 static void check_block(const struct leap_capture *capture, size_t at)
 {
-	const struct leap_block *block = leap_capture_block(capture, 0, at);
+	const struct leap_block block = leap_capture_block(capture, 0, at);
 	const struct leap_stream *stream =
 		leap_capture_header(capture)->streams;
 	size_t bytes = leap_code_bytes(stream->code);
@@ -461,8 +461,8 @@ static void check_block(const struct leap_capture *capture, size_t at)
 	for (size_t n = 0; n < stream->channel_count; n++) {
 		const char *part = recording_part(capture, at, n);
 
-		for (size_t i = 0; i < block->scan_count; i++) {
-			size_t scan = block->first_index + i;
+		for (size_t i = 0; i < block.scan_count; i++) {
+			size_t scan = block.first_index + i;
 
 			assert_memory_equal(
 				part + i * bytes,
@@ -474,8 +474,8 @@ static void check_block(const struct leap_capture *capture, size_t at)
 	if (!stream->stamped)
 		return;
 	assert_memory_equal(recording_part(capture, at, LEAP_PART_STAMPS),
-			    written.stamps_ns + block->first_index,
-			    block->scan_count * sizeof(int64_t));
+			    written.stamps_ns + block.first_index,
+			    block.scan_count * sizeof(int64_t));
 }
 
 static void samples_read_back_bit_for_bit(void **state)

@@ -88,12 +88,12 @@ static void expect_each_scan_in_its_place(const struct leap_capture *capture)
 	const struct leap_track *track = leap_capture_track(capture, 0);
 
 	for (size_t b = 0; b < track->block_count; b++) {
-		const struct leap_block *block =
+		const struct leap_block block =
 			leap_capture_block(capture, 0, b);
 		const double *values = recording_part(capture, b, 0);
 
-		for (size_t i = 0; i < block->scan_count; i++)
-			assert_near(values[i], (double)(block->first_index + i),
+		for (size_t i = 0; i < block.scan_count; i++)
+			assert_near(values[i], (double)(block.first_index + i),
 				    0);
 	}
 }

@@ -120,7 +120,7 @@ static void test_each_sensor_within_and_across_blocks(void **state)
 
 	report_ramps(r);
 	assert_true(leap_capture_track(r->capture, 0)->block_count >= 8);
-	join_s = leap_capture_block(r->capture, 0, 2)->begin_s;
+	join_s = leap_capture_block(r->capture, 0, 2).begin_s;
 	expect_ramps(r, 0, 2);
 	expect_ramps(r, 0.12345, 1.87654);
 	expect_ramps(r, 0.1001, 0.1007);
@@ -207,7 +207,7 @@ static void test_a_damaged_channel_is_a_gap_in_its_series_alone(void **state)
 	FILE *file;
 
 	report_ramps(r);
-	block = *leap_capture_block(r->capture, 0, 3);
+	block = leap_capture_block(r->capture, 0, 3);
 	file = fopen(r->path.text, "r+");
 	require(file, "cannot open %s", r->path.text);
 	/* The first part is the shunt's channel. */

@@ -63,6 +63,17 @@ static struct leap_marks foreign_marks(void)
 	return marks;
 }
 
+/* Moves the capture's marks into memory, where a test can change them. */
+static struct leap_marks *editable_marks(void)
+{
+	struct leap_marks *marks = &run.capture->marks;
+
+	for (size_t i = 0; i < leap_marks_count(marks); i++)
+		assert_ok(LEAP_PUSH(marks->edges, leap_marks_at(marks, i)));
+	marks->capture = NULL;
+	return marks;
+}
+
 static void test_statistics(void **state)
 {
 	const struct leap_segment_map *found;
@@ -118,7 +129,7 @@ static void test_fault_12_marks_on_negative_samples_count(void **state)
 	     .low_v = -3.31);
 	assert_int_equal(synced(0)->edges_matched, run.marks.count);
 	expect_inside_bound();
-	assert_near(run.capture->streams[0].digests.at[0].max, -0.01, 1e-9);
+	assert_near(run.capture->streams[0].sums.at[0].max, -0.01, 1e-9);
 }
 
 static void refuse_other_runs(const struct made_up *plan, unsigned long seeds)
@@ -159,7 +170,7 @@ static void test_the_same_pattern_at_another_time(void **state)
 
 	(void)state;
 	OPEN(1, .duration_s = 2);
-	marks = &run.capture->marks;
+	marks = editable_marks();
 	for (size_t i = 0; i < marks->edges.count; i++) {
 		marks->edges.at[i].before_ticks += 30000000000;
 		marks->edges.at[i].after_ticks += 30000000000;
@@ -171,7 +182,7 @@ static void test_no_marks_or_too_few(void **state)
 {
 	(void)state;
 	OPEN(1, .duration_s = 2);
-	run.capture->marks.edges.count = 3;
+	editable_marks()->edges.count = 3;
 	expect_refusal("too few edges");
 	run.capture->marks.edges.count = 0;
 	expect_refusal("no marks for sync channel 7");
@@ -181,7 +192,7 @@ static void test_an_import_without_marks_has_no_map(void **state)
 {
 	(void)state;
 	OPEN(1, .duration_s = 1, .source = LEAP_SOURCE_IMPORT);
-	run.capture->marks.edges.count = 0;
+	editable_marks()->edges.count = 0;
 	run.capture->marks.pairs.count = 0;
 	assert_ok(sync_run());
 	assert_int_equal(map.segments.count, 0);
@@ -299,9 +310,24 @@ static void test_a_short_segment_falls_back_on_arrivals(void **state)
 
 static void test_a_damaged_block_is_passed_over(void **state)
 {
+	const struct leap_stream *stream;
+	struct leap_block block;
+	FILE *file;
+
 	(void)state;
 	OPEN(1, .duration_s = 5);
-	run.capture->streams[0].blocks.at[10].parts_offset += 2;
+	stream = run.capture->header.streams;
+	block = leap_capture_block(run.capture, 0, 10);
+	file = fopen(run.capture->path.text, "r+");
+	assert_non_null(file);
+	assert_ok(fseek(
+		file,
+		(long)leap_part_range(stream, &block,
+				      run.inputs.board->sync.input.channel)
+			.offset,
+		SEEK_SET));
+	fputs("damaged!", file);
+	fclose(file);
 	assert_ok(sync_run());
 	assert_has(warnings, "damaged in 1 blocks");
 	expect_inside_bound();
@@ -386,6 +412,7 @@ static void test_a_saved_map_goes_stale(void **state)
 
 	(void)state;
 	OPEN(1, .duration_s = 2);
+	editable_marks();
 	expect_stale(path.text);
 	assert_ok(sync_run());
 	assert_ok(leap_sync_save(path.text, &run.inputs, &map, &diag));
