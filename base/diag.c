@@ -1,9 +1,20 @@
 #include "base/diag.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
+
+static pthread_mutex_t subjects_lock = PTHREAD_MUTEX_INITIALIZER;
+static char subjects[LEAP_SUBJECT_READ + 1][512];
+
+static _Thread_local struct full_folder {
+	const char *path;
+	int number;
+	size_t bytes;
+} full_folder;
 
 void leap_diagnose(struct leap_diag *diag, bool warning, const char *path,
 		   uint64_t line, const char *format, ...)
@@ -63,4 +74,60 @@ void leap_set_file_error(struct leap_diag *diag, int number, const char *action,
 			       "shared folder" :
 			       strerror(number),
 		       file_remedy(number));
+}
+
+void leap_note_subject(enum leap_subject kind, const char *path)
+{
+	pthread_mutex_lock(&subjects_lock);
+	snprintf(subjects[kind], sizeof(subjects[kind]), "%s", path);
+	pthread_mutex_unlock(&subjects_lock);
+}
+
+void leap_note_full_folder(const char *folder, int number, size_t bytes)
+{
+	full_folder = (struct full_folder){ folder, number, bytes };
+}
+
+static bool is_limited(int resource)
+{
+	struct rlimit limit;
+
+	return !getrlimit(resource, &limit) && limit.rlim_cur != RLIM_INFINITY;
+}
+
+static void set_memory_error(struct leap_diag *diag, const char *subject)
+{
+	static const char less[] = "give leap less at a time: fewer calipers "
+				   "or tags, or a part of a run, from `leap "
+				   "trim`";
+
+	if (full_folder.path)
+		leap_set_line_error(
+			diag, subject, 0,
+			"cannot keep %zu MB of working results in %s: %s; %s, "
+			"or %s",
+			full_folder.bytes / 1000000, full_folder.path,
+			strerror(full_folder.number),
+			full_folder.number == EFBIG ?
+				"raise the file size limit (ulimit -f)" :
+				"set TMPDIR to a folder with room",
+			less);
+	else
+		leap_set_line_error(
+			diag, subject, 0, "out of memory; %s, or %s",
+			is_limited(RLIMIT_AS) ? "raise the limit (ulimit -v)" :
+						"end other programs",
+			less);
+	full_folder.path = NULL;
+}
+
+void leap_set_memory_error(struct leap_diag *diag)
+{
+	const char *subject = subjects[LEAP_SUBJECT_READ];
+
+	pthread_mutex_lock(&subjects_lock);
+	if (!*subject)
+		subject = subjects[LEAP_SUBJECT_JOB];
+	set_memory_error(diag, *subject ? subject : NULL);
+	pthread_mutex_unlock(&subjects_lock);
 }

@@ -63,10 +63,35 @@ void leap_diagnose(struct leap_diag *diag, bool warning, const char *path,
 /* Works like leap_set_line_error(), and evaluates to -EINVAL. */
 #define leap_fail_line(...) (leap_set_line_error(__VA_ARGS__), -EINVAL)
 
-/* Stores "out of memory", and returns -ENOMEM. */
+/* What a message about memory names: a file being read, or else the job's. */
+enum leap_subject {
+	LEAP_SUBJECT_JOB, /* a run, or the file that the work grows with */
+	LEAP_SUBJECT_READ,
+};
+
+/*
+ * Notes what the process is working on, since the code in which memory runs out
+ * seldom knows that. A `path` of "" ends the note.
+ */
+void leap_note_subject(enum leap_subject kind, const char *path);
+
+/*
+ * Notes that a temporary folder refused to hold `bytes` of what would otherwise
+ * be in memory, with the errno `number`. `folder` must stay valid.
+ */
+void leap_note_full_folder(const char *folder, int number, size_t bytes);
+
+/*
+ * Stores "SUBJECT: out of memory; remedy", or else the cause and the remedy for
+ * a folder that this thread has noted since the last call.
+ */
+void leap_set_memory_error(struct leap_diag *diag);
+
+/* Stores that message, and returns -ENOMEM. */
 static inline int leap_fail_memory(struct leap_diag *diag)
 {
-	return leap_fail(diag, -ENOMEM, "out of memory");
+	leap_set_memory_error(diag);
+	return -ENOMEM;
 }
 
 /* Stores "PATH: cannot ACTION: reason; remedy" for the errno `number`. */

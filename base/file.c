@@ -25,7 +25,9 @@ int leap_file_read(const char *path, size_t limit_bytes, char **text,
 		return leap_fail_file(diag, "open", path);
 	do {
 		if (LEAP_RESERVE(all, all.count + STEP_BYTES + 1)) {
+			leap_note_subject(LEAP_SUBJECT_READ, path);
 			ret = leap_fail_memory(diag);
+			leap_note_subject(LEAP_SUBJECT_READ, "");
 			break;
 		}
 		all.count += fread(all.at + all.count, 1, STEP_BYTES, file);

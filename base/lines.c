@@ -105,6 +105,7 @@ int leap_text_open(struct leap_text *text, const char *path,
 	*text = (struct leap_text){ .path = path, .diag = diag };
 	if (fd < 0)
 		return leap_fail_file(diag, "open", path);
+	leap_note_subject(LEAP_SUBJECT_READ, path);
 	text->buffers = calloc(1, sizeof(*text->buffers));
 	if (!text->buffers) {
 		close(fd);
@@ -121,6 +122,7 @@ void leap_text_close(struct leap_text *text)
 {
 	struct leap_text_buffers *in = text->buffers;
 
+	leap_note_subject(LEAP_SUBJECT_READ, "");
 	leap_encoding_close(&in->encoding);
 	close(in->fd);
 	free(in->recoded.at);

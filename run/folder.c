@@ -175,9 +175,12 @@ int leap_run_create_filled(struct leap_run *run, const char *folder,
 			   void *context, struct leap_diag *diag)
 {
 	const struct maker maker = { run, fill, context, diag };
+	int ret = folder ? create_named(&maker, folder) :
+			   create_default(&maker, label);
 
-	return folder ? create_named(&maker, folder) :
-			create_default(&maker, label);
+	if (!ret)
+		leap_note_subject(LEAP_SUBJECT_JOB, run->folder.text);
+	return ret;
 }
 
 int leap_run_create(struct leap_run *run, const char *folder, const char *label,
@@ -289,6 +292,7 @@ int leap_run_open(struct leap_run *run, const char *folder,
 	int ret = leap_run_vet(folder, diag);
 
 	*run = (struct leap_run){ .folder = leap_path("", folder) };
+	leap_note_subject(LEAP_SUBJECT_JOB, folder);
 	if (ret)
 		return ret;
 	if (stat(folder, &status))

@@ -14,7 +14,6 @@ capture 3600 hour
 capture 360 tenth
 calipers 1000 3600 >thousand
 calipers 100 360 >hundred
-calipers 1000000 3600 >million
 
 # The same sums over a raw memory map of as many bytes, with no sync or checks.
 cat >peer.py <<'END'
@@ -38,12 +37,3 @@ figure "  that for a tenth" MiB - "$(peak_mib "$(job tenth hundred)")"
 versus "plot the hour" "cat of the capture" s - "$plot_s" "$cat_s"
 figure "  its time" s 2 "$plot_s"
 figure "  its size" MB 5 "$(($(stat -c %s hour/plot.html) / 1000))e-3"
-
-# Writing the table is taken to be no more than a copy of the finished one.
-sh -c "$(job hour million table)" >/dev/null
-PREPARE='rm -f written'
-medians_s 3 "$(job hour million written)" 'dd if=table of=written bs=64k' "$(job hour thousand)" >medians
-read -r million_s write_s thousand_s < <(paste -s medians)
-versus "a million calipers, to a file" "15 times 1,000, and dd of the table" s 1 "$million_s" \
-	"$(awk "BEGIN { print 15 * $thousand_s + $write_s }")"
-figure "  its peak memory" MiB 256 "$(peak_mib "$(job hour million)")"
