@@ -4,9 +4,7 @@
 
 #include "base/minmax.h"
 #include "base/search.h"
-
-/* A long caliper adds up the sums of this many pieces at a time. */
-#define GROUP_PIECES 128
+#include "report/energy/curve_pieces.h"
 
 static const struct leap_extent nothing = { .min = INFINITY, .max = -INFINITY };
 
@@ -87,20 +85,6 @@ static inline void add_piece(struct leap_extent *sum,
 	add(sum, &part);
 }
 
-size_t leap_curve_piece_at(const struct leap_curve *curve, double time_s)
-{
-	const struct leap_column ends = { &curve->pieces.at->end_s,
-					  sizeof(struct leap_piece),
-					  curve->pieces.count - 1 };
-	size_t at = curve->cuts->piece;
-
-	if (at && at < ends.count && leap_column_at(ends, at) > time_s &&
-	    leap_column_at(ends, at - 1) <= time_s)
-		return at;
-	curve->cuts->piece = leap_count_below(ends, time_s, true);
-	return curve->cuts->piece;
-}
-
 static bool stands_still(const struct leap_curve *curve, double begin_s,
 			 double end_s)
 {
@@ -113,27 +97,40 @@ static bool stands_still(const struct leap_curve *curve, double begin_s,
 	       curve->stills.at[at].begin_s < end_s - LEAP_ROUNDING_S;
 }
 
+/* Returns the first group from `at` on that is not all before `end_s`. */
+static inline size_t add_groups(struct leap_extent *sum,
+				const struct leap_curve *curve, size_t at,
+				double end_s)
+{
+	const struct leap_piece_group *groups = curve->groups.at;
+
+	for (; at < curve->groups.count && groups[at].begin_s < end_s &&
+	       groups[at].end_s <= end_s;
+	     at++)
+		add(sum, &groups[at].whole);
+	return at;
+}
+
 static inline void sum_pieces(const struct leap_curve *curve, double begin_s,
 			      double end_s, bool with_steps,
 			      struct leap_extent *sum)
 {
-	const struct leap_piece *pieces = curve->pieces.at;
-	size_t at = leap_curve_piece_at(curve, begin_s);
+	const struct leap_fetched *pieces = leap_curve_fetch_at(curve, begin_s);
+	size_t at = pieces->found;
 
 	*sum = nothing;
-	add_piece(sum, curve, pieces + at, begin_s, end_s, with_steps);
-	for (at++; at < curve->pieces.count && pieces[at].begin_s < end_s;) {
-		if (at % GROUP_PIECES == 0 &&
-		    at / GROUP_PIECES < curve->groups.count &&
-		    pieces[at + GROUP_PIECES - 1].end_s <= end_s) {
-			add(sum, &curve->groups.at[at / GROUP_PIECES]);
-			at += GROUP_PIECES;
-		} else {
-			add_piece(sum, curve, pieces + at, begin_s, end_s,
-				  with_steps);
-			at++;
-		}
-	}
+	do {
+		add_piece(sum, curve, pieces->at + at, begin_s, end_s,
+			  with_steps);
+		if (++at < pieces->count)
+			continue;
+		at = add_groups(sum, curve, pieces->group + 1, end_s);
+		if (at == curve->groups.count ||
+		    !(curve->groups.at[at].begin_s < end_s))
+			break;
+		pieces = leap_curve_fetch(curve, at);
+		at = 0;
+	} while (pieces->at[at].begin_s < end_s);
 	if (curve->stills.count && stands_still(curve, begin_s, end_s))
 		sum->flags |= LEAP_FLAG_SUSPECT;
 }
@@ -168,8 +165,8 @@ bool leap_curve_read(const struct leap_curve *curve, double begin_s,
 struct leap_curve_cell leap_curve_cell_at(const struct leap_curve *curve,
 					  double time_s)
 {
-	const struct leap_piece *piece =
-		&curve->pieces.at[leap_curve_piece_at(curve, time_s)];
+	const struct leap_fetched *pieces = leap_curve_fetch_at(curve, time_s);
+	const struct leap_piece *piece = pieces->at + pieces->found;
 	const struct leap_trace *trace = NULL;
 
 	if (!piece->bridge && piece->end_s > piece->begin_s)
@@ -179,27 +176,32 @@ struct leap_curve_cell leap_curve_cell_at(const struct leap_curve *curve,
 	return leap_cut_cell(curve, trace, piece, time_s);
 }
 
-/* The bridges are summed only here, once the floor and ceiling are known. */
-int leap_curve_close(struct leap_curve *curve)
+static void sum_group(struct leap_curve *curve, size_t at)
 {
-	struct leap_extent group = nothing;
+	struct leap_piece_group *group = &curve->groups.at[at];
+	struct leap_piece *pieces = group->digested ?
+					    leap_curve_fetch(curve, at)->at :
+					    curve->kept.at + group->source;
 
-	curve->floor = leap_min(curve->least, 0);
-	curve->ceiling = leap_max(curve->most, 0);
-	for (size_t i = 0; i < curve->pieces.count; i++) {
-		struct leap_piece *piece = &curve->pieces.at[i];
-
+	group->whole = nothing;
+	for (struct leap_piece *piece = pieces; piece < pieces + group->count;
+	     piece++) {
 		if (piece->bridge)
 			piece->whole = bridge_extent(
 				curve, piece, piece->begin_s, piece->end_s);
-		add(&group, &piece->whole);
-		curve->span = (struct leap_stretch){ curve->pieces.at->begin_s,
-						     piece->end_s };
-		if ((i + 1) % GROUP_PIECES)
-			continue;
-		if (LEAP_PUSH(curve->groups, group))
-			return -ENOMEM;
-		group = nothing;
+		add(&group->whole, &piece->whole);
 	}
+}
+
+/* The bridges are summed only here, once the floor and ceiling are known. */
+int leap_curve_close(struct leap_curve *curve)
+{
+	curve->floor = leap_min(curve->least, 0);
+	curve->ceiling = leap_max(curve->most, 0);
+	if (leap_curve_add_cache(curve))
+		return -ENOMEM;
+	for (size_t i = 0; i < curve->groups.count; i++)
+		if (isnan(curve->groups.at[i].whole.integral))
+			sum_group(curve, i);
 	return 0;
 }

@@ -24,7 +24,8 @@ struct leap_extent {
 	double min;
 	double max;
 	double missing_s; /* the time that has no samples */
-	double gap_err; /* the bound on the integral's error from that time */
+	/* The bound on the error from that time, and from summing by groups. */
+	double gap_err;
 	unsigned int flags; /* gap, clipped and suspect */
 	/* Only leap_curve_measure() is sure to find these two. */
 	struct leap_steps steps;
@@ -72,8 +73,12 @@ struct leap_curve {
 	bool stuck; /* a real sensor gave one value, for ten periods or more */
 	bool suspect; /* its device has a caveat, or it is stuck at zero */
 	bool below_parts; /* its mean is under that of the rails it includes */
-	LEAP_ARRAY(struct leap_piece) pieces; /* end to end */
-	LEAP_ARRAY(struct leap_extent) groups; /* sums of consecutive pieces */
+	size_t piece_count; /* they lie end to end; see leap_curve_piece() */
+	double last; /* the value at the end of its span */
+	/* How it holds the pieces, which curve_pieces.h describes. */
+	LEAP_ARRAY(struct leap_piece_group) groups;
+	LEAP_ARRAY(struct leap_piece) kept;
+	struct leap_piece_cache *cache;
 	/*
 	 * Where it is the counter of a rail that is never off, but stands
 	 * still.
@@ -124,18 +129,31 @@ int leap_curves_build(struct leap_curves *curves,
 
 /*
  * Makes a copy that another thread can use. It shares the pieces, and has a
- * reader of its own that gives no warning. Returns 0 or -ENOMEM. The caller
- * frees only `copy->reader`, with leap_block_reader_merge().
+ * reader of its own that gives no warning. Returns 0 or -ENOMEM. Either way,
+ * the caller frees it with leap_curves_take_back().
  */
 int leap_curves_borrow(struct leap_curves *copy,
 		       const struct leap_curves *curves);
+
+/* Frees a copy, or a zeroed struct, and gives any warning that it held back. */
+void leap_curves_take_back(struct leap_curves *curves,
+			   struct leap_curves *copy);
 
 /* Frees the curves and zeroes the struct. A zeroed struct is harmless. */
 void leap_curves_free(struct leap_curves *curves);
 
 /*
+ * Returns the piece of index `at`, which is below `piece_count`. It is quick
+ * for a piece near one of the last few that were read.
+ */
+struct leap_piece leap_curve_piece(const struct leap_curve *curve, size_t at);
+
+/* Returns the index of the first bridge from `at` on, or else `piece_count`. */
+size_t leap_curve_next_bridge(const struct leap_curve *curve, size_t at);
+
+/*
  * Returns the index of the first piece that ends after `time_s`, or else of the
- * last piece. The curve must have pieces.
+ * last piece, or 0 if there is none.
  */
 size_t leap_curve_piece_at(const struct leap_curve *curve, double time_s);
 

@@ -5,6 +5,13 @@
 #include <stdlib.h>
 
 #include "base/minmax.h"
+#include "base/search.h"
+#include "report/energy/curve_pieces.h"
+
+/* A stream of so few groups is quick to sum up exactly, block by block. */
+#define FEW_GROUPS 4
+/* The most error, as a share, that a group's sum may have from the index. */
+#define MOST_RATE_SHARE 1e-6
 
 int leap_curve_bridge(struct leap_curve *curve, double begin_s, double first,
 		      double end_s, double last)
@@ -15,34 +22,26 @@ int leap_curve_bridge(struct leap_curve *curve, double begin_s, double first,
 					   .last = last,
 					   .bridge = true };
 
-	return end_s > begin_s ? LEAP_PUSH(curve->pieces, bridge) : 0;
+	return end_s > begin_s ? leap_curve_keep(curve, &bridge) : 0;
 }
 
-/* Appends a piece, preceded by a bridge if it does not join the last piece. */
+/* Notes the extremes of what comes next, and bridges any gap before it. */
+static int approach(struct leap_curve *curve, const struct leap_piece *next)
+{
+	curve->least = leap_min(curve->least, next->whole.min);
+	curve->most = leap_max(curve->most, next->whole.max);
+	return curve->piece_count ?
+		       leap_curve_bridge(curve, curve->span.end_s, curve->last,
+					 next->begin_s, next->first) :
+		       0;
+}
+
 static int append(struct leap_curve *curve, struct leap_piece piece,
 		  const struct leap_digest *digest, double stream_span_s)
 {
-	double span_s = piece.end_s - piece.begin_s;
-
-	piece.whole.integral = digest->integral *
-			       (stream_span_s > 0 ? span_s / stream_span_s : 0);
-	piece.whole.min = digest->min;
-	piece.whole.max = digest->max;
-	if (digest->flags & LEAP_DIGEST_CLIPPED)
-		piece.whole.flags |= LEAP_FLAG_CLIPPED;
-	piece.first = digest->first;
-	piece.last = digest->last;
-	curve->least = leap_min(curve->least, digest->min);
-	curve->most = leap_max(curve->most, digest->max);
-	if (curve->pieces.count) {
-		const struct leap_piece *last =
-			&curve->pieces.at[curve->pieces.count - 1];
-
-		if (leap_curve_bridge(curve, last->end_s, last->last,
-				      piece.begin_s, piece.first))
-			return -ENOMEM;
-	}
-	return LEAP_PUSH(curve->pieces, piece);
+	leap_piece_fill(&piece, digest, stream_span_s);
+	return approach(curve, &piece) ? -ENOMEM :
+					 leap_curve_keep(curve, &piece);
 }
 
 int leap_curve_append(struct leap_curve *curve, const struct leap_trace *trace,
@@ -120,43 +119,169 @@ static int append_block(struct leap_curve *curve, struct leap_piece piece,
 		return append_decoded(curve, trace, piece);
 	if (!digest)
 		return 0;
-	/* A damaged block that stores no steps has had at least one. */
-	piece.whole.steps.sharp = (float)fmin(digest->max - digest->min, 1e38);
-	if (has_steps)
-		piece.whole.steps = leap_steps_stored(digest);
+	piece.whole.steps = leap_digest_steps(digest);
 	return append(curve, piece, digest, block.end_s - block.begin_s);
 }
 
 /*
- * Appends each block to the curves of all its rails, so it is read only once.
+ * Appends each block of a group to all the curves, so it is read only once.
  */
 static int append_blocks(struct leap_curve *const *curves, size_t count,
-			 bool use_digests)
+			 const struct leap_block_group *group, bool use_digests)
 {
-	const struct leap_capture *capture = curves[0]->axis->capture;
-	size_t stream = curves[0]->stream;
-	size_t blocks = leap_capture_track(capture, stream)->block_count;
+	size_t end = group->first_block + group->block_count;
 	int ret = 0;
 
-	for (size_t i = 0; i < count && !ret; i++)
-		if (curves[i]->sensor.method == LEAP_AS_READ)
-			ret = LEAP_RESERVE(curves[i]->pieces, blocks);
-	for (size_t at = 0; at < blocks && !ret; at++) {
+	for (size_t at = group->first_block; count && at < end && !ret; at++) {
 		const struct leap_piece piece = leap_curve_block(*curves, at);
 
 		for (size_t i = 0; i < count && !ret; i++) {
 			struct leap_digest digest;
 			bool stored =
 				use_digests &&
-				leap_capture_digest(capture, stream, at,
+				leap_capture_digest(curves[i]->axis->capture,
+						    curves[i]->stream, at,
 						    curves[i]->series, &digest);
 
-			if (curves[i]->sensor.method == LEAP_AS_READ)
-				ret = append_block(curves[i], piece,
-						   stored ? &digest : NULL);
+			ret = append_block(curves[i], piece,
+					   stored ? &digest : NULL);
 		}
 	}
 	return ret;
+}
+
+/* A seamless group of blocks, along the axis. */
+struct placed_group {
+	size_t index;
+	struct leap_block_group of;
+	struct leap_stretch span;
+	double rate_spread; /* how far the map's rate strays from its mean */
+};
+
+/*
+ * The index has summed the group's blocks on the stream's clock, so all get the
+ * map's mean rate. The departures from that rate integrate to zero, and so act
+ * only on how far the values lie from either extreme. If even that may matter,
+ * the sum is left for leap_curve_close() to take from the blocks.
+ */
+static void bound_rate(struct leap_extent *sum,
+		       const struct placed_group *group)
+{
+	double span_s = group->span.end_s - group->span.begin_s;
+	double varying = fabs(leap_min(sum->integral - sum->min * span_s,
+				       sum->max * span_s - sum->integral));
+
+	sum->gap_err = group->rate_spread * varying;
+	if (!(sum->gap_err <=
+	      MOST_RATE_SHARE * leap_max(fabs(sum->integral), varying)))
+		sum->integral = NAN;
+}
+
+/* Returns 1, and appends nothing, if the group's digests do not serve. */
+static int append_digested(struct leap_curve *curve,
+			   const struct placed_group *group)
+{
+	struct leap_piece all = { .begin_s = group->span.begin_s,
+				  .end_s = group->span.end_s };
+	struct leap_group_digest digest;
+
+	if (!leap_capture_group_digest(curve->axis->capture, curve->stream,
+				       group->index, curve->series, &digest) ||
+	    (digest.flags & LEAP_DIGEST_INCOMPLETE) ||
+	    (!(digest.flags & LEAP_DIGEST_STEPS) &&
+	     leap_curve_has_inside(curve)))
+		return 1;
+	leap_piece_fill(&all,
+			&(struct leap_digest){ digest.integral, digest.min,
+					       digest.max, digest.first,
+					       digest.last,
+					       .flags = digest.flags },
+			group->of.end_s - group->of.begin_s);
+	all.whole.steps = digest.steps;
+	bound_rate(&all.whole, group);
+	if (approach(curve, &all))
+		return -ENOMEM;
+	return leap_curve_add_group(
+		curve,
+		(struct leap_piece_group){ .begin_s = all.begin_s,
+					   .end_s = all.end_s,
+					   .whole = all.whole,
+					   .source = group->of.first_block,
+					   .count = group->of.block_count,
+					   .digested = true },
+		all.last);
+}
+
+/* Returns how far the map's rate over the group strays from its mean there. */
+static double rate_spread(const struct leap_axis *axis, size_t stream,
+			  const struct placed_group *group)
+{
+	const struct leap_segment_map *map;
+	struct leap_knot from = { group->of.begin_s, group->span.begin_s, 0 };
+	const struct leap_knot end = { group->of.end_s, group->span.end_s, 0 };
+	double mean =
+		(end.host_s - from.host_s) / (end.stream_s - from.stream_s);
+	double spread = 0;
+
+	if (!axis->mapped)
+		return 0;
+	map = leap_map_find(axis->map, stream, group->of.segment);
+	for (size_t at = leap_count_below(
+		     (struct leap_column){ &map->knots.at->stream_s,
+					   sizeof(from), map->knots.count },
+		     from.stream_s, true);
+	     from.stream_s < end.stream_s; at++) {
+		struct leap_knot to =
+			at < map->knots.count ? map->knots.at[at] : end;
+
+		if (to.stream_s > end.stream_s)
+			to = end;
+		/* The rate over a sliver is mostly rounding. */
+		if (to.stream_s - from.stream_s >= LEAP_CLOSEST_KNOTS_S / 2)
+			spread = leap_max(
+				spread,
+				fabs((to.host_s - from.host_s) /
+					     (to.stream_s - from.stream_s) -
+				     mean));
+		from = to;
+	}
+	return spread / mean;
+}
+
+/* Appends a group of the stream's blocks to the curves that are as read. */
+static int append_group(struct leap_curve *const *curves, size_t count,
+			size_t index, bool use_digests)
+{
+	const struct leap_axis *axis = curves[0]->axis;
+	size_t stream = curves[0]->stream;
+	struct placed_group group = {
+		.index = index, .of = axis->tracks[stream]->groups.at[index]
+	};
+	bool at_once = use_digests && group.of.seamless &&
+		       group.of.end_s > group.of.begin_s &&
+		       axis->tracks[stream]->groups.count > FEW_GROUPS;
+	struct leap_curve *rest[LEAP_MAX_SERIES];
+	size_t rest_count = 0;
+
+	if (at_once) {
+		group.span.begin_s = leap_axis_from_stream(
+			axis, stream, group.of.segment, group.of.begin_s);
+		group.span.end_s = leap_axis_from_stream(
+			axis, stream, group.of.segment, group.of.end_s);
+		group.rate_spread = rate_spread(axis, stream, &group);
+	}
+	for (size_t i = 0; i < count; i++) {
+		int ret;
+
+		if (curves[i]->sensor.method != LEAP_AS_READ)
+			continue;
+		ret = at_once ? append_digested(curves[i], &group) : 1;
+		if (ret < 0)
+			return ret;
+		if (ret)
+			rest[rest_count++] = curves[i];
+	}
+	return append_blocks(rest, rest_count, &group.of, use_digests);
 }
 
 static void judge(struct leap_curve *curve, const struct leap_header *header)
@@ -234,8 +359,10 @@ static int build_stream(struct leap_curves *all,
 	if (!count || ret)
 		return ret;
 	discount_load_sync(in->power ? in->power : all, curves, count);
-	ret = append_blocks(curves, count,
-			    in->board == &in->axis->header->board);
+	for (size_t i = 0; i < in->axis->tracks[stream]->groups.count && !ret;
+	     i++)
+		ret = append_group(curves, count, i,
+				   in->board == &in->axis->header->board);
 	for (size_t i = 0; i < count && !ret; i++)
 		ret = finish(all, curves[i]);
 	return ret;
@@ -275,20 +402,32 @@ int leap_curves_build(struct leap_curves *curves,
 int leap_curves_borrow(struct leap_curves *copy,
 		       const struct leap_curves *curves)
 {
+	int ret = 0;
+
 	*copy = *curves;
 	copy->source.diag = NULL;
 	copy->reader = leap_block_reader_new(copy->source);
 	for (size_t i = 0; i < LEAP_MAX_SERIES; i++) {
 		copy->of[i].reader = copy->reader;
 		copy->of[i].cuts = &copy->cuts[copy->of[i].stream];
+		if (copy->of[i].cache && leap_curve_add_cache(&copy->of[i]))
+			ret = -ENOMEM;
 	}
-	return copy->reader ? 0 : -ENOMEM;
+	return copy->reader ? ret : -ENOMEM;
+}
+
+void leap_curves_take_back(struct leap_curves *curves, struct leap_curves *copy)
+{
+	for (size_t i = 0; i < LEAP_MAX_SERIES; i++)
+		free(copy->of[i].cache);
+	leap_block_reader_merge(curves->reader, copy->reader);
 }
 
 void leap_curves_free(struct leap_curves *curves)
 {
 	for (size_t i = 0; i < LEAP_MAX_SERIES; i++) {
-		free(curves->of[i].pieces.at);
+		free(curves->of[i].kept.at);
+		free(curves->of[i].cache);
 		free(curves->of[i].groups.at);
 		free(curves->of[i].stills.at);
 		free(curves->of[i].rebuilt.time_s);

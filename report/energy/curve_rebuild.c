@@ -115,7 +115,7 @@ static int hand_over(struct store *store, int ret)
 			piece.to++;
 		piece.begin_s = trace->time_s[piece.from];
 		piece.end_s = trace->time_s[piece.to - !trace->held];
-		if (!curve->pieces.count)
+		if (!curve->piece_count)
 			ret = leap_curve_bridge(curve, store->read.begin_s,
 						trace->values[piece.from],
 						piece.begin_s,
@@ -123,11 +123,10 @@ static int hand_over(struct store *store, int ret)
 		if (!ret)
 			ret = leap_curve_append(curve, trace, piece);
 	}
-	if (ret || !curve->pieces.count)
+	if (ret || !curve->piece_count)
 		return ret;
-	piece = curve->pieces.at[curve->pieces.count - 1];
-	return leap_curve_bridge(curve, piece.end_s, piece.last,
-				 store->read.end_s, piece.last);
+	return leap_curve_bridge(curve, curve->span.end_s, curve->last,
+				 store->read.end_s, curve->last);
 }
 
 static int feed(void *context, const struct leap_readout *sample)

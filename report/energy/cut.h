@@ -33,14 +33,22 @@ struct leap_cut {
 	double scale;
 };
 
+/* Where the blocks of a seamless group lie. */
+struct leap_joins {
+	size_t first_block;
+	size_t count; /* of blocks */
+	double axis_s[LEAP_GROUP_BLOCKS + 1];
+	double stream_s[LEAP_GROUP_BLOCKS + 1];
+};
+
 /*
- * A cache of one stream's latest cuts. Its rails have the same times, so each
- * cut serves them all. A zeroed struct is empty.
+ * A cache of one stream's latest cuts and joins. Its rails have the same times,
+ * so each serves them all. A zeroed struct is empty.
  */
 struct leap_cuts {
 	struct leap_cut kept[LEAP_KEPT_CUTS];
 	size_t next;
-	size_t piece; /* the index of the piece that was found last */
+	struct leap_joins joins;
 };
 
 /* One cell of a curve, along the axis. */

@@ -293,8 +293,7 @@ int leap_measure_regions(struct leap_maker *maker)
 		      leap_batches_run(job) :
 		      leap_fail_memory(maker->diag);
 	for (size_t i = 0; i < LEAP_STORED_QUANTITIES; i++)
-		leap_block_reader_merge(maker->curves[i].reader,
-					borrowed[i].reader);
+		leap_curves_take_back(&maker->curves[i], &borrowed[i]);
 	free(first.readings);
 	free(order);
 	return ret;

@@ -101,20 +101,20 @@ int leap_range_use_add(struct leap_range_use *use,
 	if (leap_report_series(report, series, &curve,
 			       &(struct leap_diag){ 0 }))
 		return -ENOMEM;
-	if (!curve->pieces.count || !(part.end_s > part.begin_s))
+	if (!curve->piece_count || !(part.end_s > part.begin_s))
 		return 0;
 	by.curve = curve;
 	/* A rebuilt curve no longer has a value for each scan. */
 	if (!curve->rebuilt.count)
 		by.range_channel = stream->channels[about->input.channel].range;
 	for (size_t at = leap_curve_piece_at(curve, part.begin_s);
-	     at < curve->pieces.count &&
-	     curve->pieces.at[at].begin_s < part.end_s;
-	     at++) {
-		const struct leap_piece *piece = &curve->pieces.at[at];
+	     at < curve->piece_count; at++) {
+		const struct leap_piece piece = leap_curve_piece(curve, at);
 
-		if (!piece->bridge && piece->end_s > piece->begin_s)
-			add_piece(use, &by, piece, part);
+		if (!(piece.begin_s < part.end_s))
+			break;
+		if (!piece.bridge && piece.end_s > piece.begin_s)
+			add_piece(use, &by, &piece, part);
 	}
 	return 0;
 }

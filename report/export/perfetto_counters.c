@@ -33,9 +33,12 @@ struct walk {
 	 */
 	size_t cut;
 	size_t window;
-	size_t piece;
-	size_t bridge;
+	size_t next_piece;
+	size_t next_bridge;
 	size_t sample; /* in the piece's block */
+	/* The piece, and the start of the bridge, before those two. */
+	struct leap_piece piece;
+	double bridge_s;
 	/* Steps in a row that have the same flags make one slice. */
 	size_t lane;
 	unsigned int flags;
@@ -95,7 +98,7 @@ static void put_step(struct walk *walk, double at_s, double value,
 static double next_sample_s(struct walk *walk, double after_s)
 {
 	const struct leap_curve *curve = walk->curve;
-	const struct leap_piece *piece = &curve->pieces.at[walk->piece];
+	const struct leap_piece *piece = &walk->piece;
 	const struct leap_trace *samples = leap_curve_trace(curve, piece);
 	const double *time_s;
 	double scale;
@@ -134,13 +137,14 @@ static double next_even_s(const struct walk *walk, double after_s,
 static double next_regular_s(struct walk *walk, double after_s)
 {
 	const struct leap_perfetto *trace = walk->trace;
-	const struct leap_piece *pieces = walk->curve->pieces.at;
 	double step_s;
 
-	for (; pieces[walk->piece].end_s <= after_s; walk->piece++)
+	while (walk->piece.end_s <= after_s) {
+		walk->piece = leap_curve_piece(walk->curve, walk->next_piece++);
 		walk->sample = 0;
-	if (pieces[walk->piece].bridge)
-		return pieces[walk->piece].end_s;
+	}
+	if (walk->piece.bridge)
+		return walk->piece.end_s;
 	while (trace->windows.at[walk->window].end_s <= after_s)
 		walk->window++;
 	step_s = trace->windows.at[walk->window].begin_s <= after_s ?
@@ -163,15 +167,18 @@ static double next_cut_s(struct walk *walk, double after_s)
 /* Returns the next start of a bridge, or the next start or end of a lapse. */
 static double next_gap_s(struct walk *walk, double after_s)
 {
-	const struct leap_piece *pieces = walk->curve->pieces.at;
-	size_t count = walk->curve->pieces.count;
+	const struct leap_curve *curve = walk->curve;
 	double at_s;
 
-	while (walk->bridge < count &&
-	       (!pieces[walk->bridge].bridge ||
-		pieces[walk->bridge].begin_s <= after_s))
-		walk->bridge++;
-	at_s = walk->bridge < count ? pieces[walk->bridge].begin_s : INFINITY;
+	while (walk->bridge_s <= after_s) {
+		size_t at = leap_curve_next_bridge(curve, walk->next_bridge);
+
+		walk->bridge_s = at < curve->piece_count ?
+					 leap_curve_piece(curve, at).begin_s :
+					 INFINITY;
+		walk->next_bridge = at + 1;
+	}
+	at_s = walk->bridge_s;
 	for (size_t i = 0; i < walk->curve->axis->lapses.count; i++) {
 		struct leap_stretch lapse = walk->curve->axis->lapses.at[i];
 
@@ -259,6 +266,8 @@ void leap_perfetto_put_counter(struct leap_perfetto *trace, size_t track)
 		.trace = trace,
 		.track = track,
 		.curve = curve,
+		.piece.end_s = -INFINITY,
+		.bridge_s = -INFINITY,
 		.measured = name_counter(trace, rail, "", unit.text),
 		.bridged = name_counter(
 			trace, rail,

@@ -97,22 +97,23 @@ int leap_bursts_find(struct leap_wakeups *events, double dip_s,
 			     .blind_s = events->span.begin_s,
 			     .blind_flag = LEAP_FLAG_OUTSIDE };
 
-	for (size_t i = 0; i < curve->pieces.count; i++) {
-		const struct leap_piece *piece = &curve->pieces.at[i];
+	for (size_t i = 0; i < curve->piece_count; i++) {
+		const struct leap_piece piece = leap_curve_piece(curve, i);
 		struct leap_piece_values values;
 
-		if (piece->end_s < events->span.begin_s ||
-		    piece->begin_s > events->span.end_s ||
-		    (!piece->bridge &&
-		     piece->whole.max <= events->levels.release))
+		if (piece.begin_s > events->span.end_s)
+			break;
+		if (piece.end_s < events->span.begin_s ||
+		    (!piece.bridge &&
+		     piece.whole.max <= events->levels.release))
 			continue;
-		values = leap_piece_values(curve, piece);
+		values = leap_piece_values(curve, &piece);
 		if (values.trace) {
 			scan(&s, values);
 			continue;
 		}
-		lose_sight(&s, piece->begin_s, LEAP_FLAG_GAP);
-		s.blind_s = piece->end_s;
+		lose_sight(&s, piece.begin_s, LEAP_FLAG_GAP);
+		s.blind_s = piece.end_s;
 		s.blind_flag = LEAP_FLAG_GAP;
 	}
 	lose_sight(&s, events->span.end_s, LEAP_FLAG_UNCLOSED);

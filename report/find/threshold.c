@@ -158,11 +158,14 @@ int leap_threshold_find(const struct leap_curve *curve,
 
 	if (!times_s)
 		return -ENOMEM;
-	for (size_t i = 0; i < curve->pieces.count; i++) {
-		const struct leap_piece *piece = &curve->pieces.at[i];
+	for (size_t i = leap_curve_piece_at(curve, span.begin_s);
+	     i < curve->piece_count; i++) {
+		const struct leap_piece piece = leap_curve_piece(curve, i);
 
-		if (piece->end_s > span.begin_s && piece->begin_s < span.end_s)
-			add_piece(times_s, leap_piece_values(curve, piece));
+		if (!(piece.begin_s < span.end_s))
+			break;
+		if (piece.end_s > span.begin_s)
+			add_piece(times_s, leap_piece_values(curve, &piece));
 	}
 	ret = settle(times_s, times_s + BINS, levels);
 	free(times_s);

@@ -37,18 +37,18 @@ struct range {
 static struct range find_pieces(const struct leap_curve *curve,
 				struct leap_stretch *stretch)
 {
-	const struct leap_piece *pieces = curve->pieces.at;
 	struct range found = { 0 };
 	size_t at;
 
 	if (!clip(curve, stretch))
 		return found;
 	at = leap_curve_piece_at(curve, stretch->begin_s);
-	found.from = found.to =
-		at - (at && pieces[at - 1].begin_s == stretch->begin_s);
-	while (found.to < curve->pieces.count &&
-	       pieces[found.to].begin_s < stretch->end_s)
-		found.to++;
+	found.from = at - (at && leap_curve_piece(curve, at - 1).begin_s ==
+					 stretch->begin_s);
+	found.to = leap_curve_piece_at(curve, stretch->end_s) + 1;
+	while (found.to > found.from &&
+	       leap_curve_piece(curve, found.to - 1).begin_s >= stretch->end_s)
+		found.to--;
 	return found;
 }
 
@@ -60,25 +60,24 @@ static struct leap_stretch part_of(const struct leap_piece *piece,
 }
 
 double leap_outline_count(const struct leap_curve *curve,
-			  struct leap_stretch stretch)
+			  struct leap_stretch stretch, double most)
 {
 	double count = 0;
 	struct range range = find_pieces(curve, &stretch);
 
-	for (size_t i = range.from; i < range.to; i++) {
-		const struct leap_piece *piece = &curve->pieces.at[i];
-		struct leap_stretch part = part_of(piece, stretch);
-		double span_s = piece->end_s - piece->begin_s;
-		uint32_t samples = piece->to - piece->from;
+	for (size_t i = range.from; i < range.to && count <= most; i++) {
+		const struct leap_piece piece = leap_curve_piece(curve, i);
+		struct leap_stretch part = part_of(&piece, stretch);
+		double span_s = piece.end_s - piece.begin_s;
+		uint32_t samples = piece.to - piece.from;
 
 		count += 1;
-		if (piece->bridge || !(span_s > 0))
+		if (piece.bridge || !(span_s > 0))
 			continue;
-		if (!piece->to)
-			samples =
-				leap_capture_block(curve->axis->capture,
-						   curve->stream, piece->block)
-					.scan_count;
+		if (!piece.to)
+			samples = leap_capture_block(curve->axis->capture,
+						     curve->stream, piece.block)
+					  .scan_count;
 		count += samples * (part.end_s - part.begin_s) / span_s;
 	}
 	return count;
@@ -143,10 +142,10 @@ static int put_bins(const struct pen *pen, struct leap_stretch stretch)
 	struct range range = find_pieces(curve, &stretch);
 
 	for (size_t i = range.from; i < range.to; i++) {
-		const struct leap_piece *piece = &curve->pieces.at[i];
-		struct leap_stretch part = part_of(piece, stretch);
-		bool is_gap = piece->bridge &&
-			      piece->end_s - piece->begin_s >= pen->least_gap_s;
+		const struct leap_piece piece = leap_curve_piece(curve, i);
+		struct leap_stretch part = part_of(&piece, stretch);
+		bool is_gap = piece.bridge &&
+			      piece.end_s - piece.begin_s >= pen->least_gap_s;
 
 		if (is_gap ? close_bin(pen, &open_s, part.begin_s) ||
 				     put_extent(pen, LEAP_CELL_GAP,
@@ -243,10 +242,12 @@ static int put_samples(const struct pen *pen, struct leap_stretch stretch)
 	const struct leap_curve *curve = pen->curve;
 	struct range range = find_pieces(curve, &stretch);
 
-	for (size_t i = range.from; i < range.to; i++)
-		if (put_piece(pen, &curve->pieces.at[i],
-			      part_of(&curve->pieces.at[i], stretch)))
+	for (size_t i = range.from; i < range.to; i++) {
+		const struct leap_piece piece = leap_curve_piece(curve, i);
+
+		if (put_piece(pen, &piece, part_of(&piece, stretch)))
 			return -ENOMEM;
+	}
 	return 0;
 }
 
@@ -258,12 +259,14 @@ static void choose_bins(struct pen *pen, struct leap_stretch window,
 	size_t last = leap_curve_piece_at(curve, window.end_s);
 	size_t gaps = 0;
 
-	for (size_t i = first; i <= last; i++)
-		gaps += curve->pieces.at[i].bridge;
+	for (size_t i = leap_curve_next_bridge(curve, first); i <= last;
+	     i = leap_curve_next_bridge(curve, i + 1))
+		gaps++;
 	pen->bin_s = (window.end_s - window.begin_s) / (double)bins;
 	pen->least_gap_s = gaps > bins / 8 ? pen->bin_s : 0;
 	pen->snaps = last - first >= FEWEST_SNAPPED_BINS &&
-		     leap_outline_count(curve, window) > MOST_DECODED_SAMPLES;
+		     leap_outline_count(curve, window, MOST_DECODED_SAMPLES) >
+			     MOST_DECODED_SAMPLES;
 }
 
 int leap_outline_make(const struct leap_curve *curve,

@@ -43,9 +43,12 @@ struct leap_outline {
 	double bin_s; /* the longest bin; 0 where there is none */
 };
 
-/* Returns about how many samples lie in `stretch`, without decoding any. */
+/*
+ * Returns about how many samples lie in `stretch`, without decoding any. It
+ * stops counting once there are more than `most`.
+ */
 double leap_outline_count(const struct leap_curve *curve,
-			  struct leap_stretch stretch);
+			  struct leap_stretch stretch, double most);
 
 /*
  * Makes the outline of a curve. Returns 0 or -ENOMEM. Whatever the

@@ -138,7 +138,7 @@ static void choose_others(struct leap_scene *scene,
 			add_others(scene, scene->panels[i].rail);
 		return;
 	}
-	if (leap_report_curve(report, total)->pieces.count)
+	if (leap_report_curve(report, total)->piece_count)
 		add_others(scene, total);
 	for (size_t rail = 0; rail < total; rail++)
 		add_others(scene, rail);
@@ -160,7 +160,7 @@ static int choose_rails(struct leap_scene *scene,
 			return leap_refuse_quantity(
 				report, rail, quantity_of(scene, rail), diag);
 		if (rail == report->board->rail_count &&
-		    !leap_report_curve(report, rail)->pieces.count)
+		    !leap_report_curve(report, rail)->piece_count)
 			return leap_fail(diag, -ENODATA,
 					 "%s: the total has no samples of its "
 					 "own, as where its rails come from "
@@ -173,7 +173,7 @@ static int choose_rails(struct leap_scene *scene,
 		return 0;
 	}
 	rail = report->board->rail_count;
-	if (leap_report_curve(report, rail)->pieces.count)
+	if (leap_report_curve(report, rail)->piece_count)
 		add_panel(scene, rail);
 	for (rail = 0; rail < report->board->rail_count; rail++)
 		add_panel(scene, rail);
@@ -196,6 +196,8 @@ static int draw_panel(struct leap_scene *scene, struct leap_panel *panel,
 	/* It has the room of one among this many panels. */
 	double panels = asked ? (double)scene->panel_count :
 				(double)scene->other_count / room->others;
+	double most =
+		fmax((double)room->samples, (double)room->selected_samples);
 	double selected = 0;
 	struct leap_outline_request request = {
 		.window = scene->window,
@@ -203,9 +205,9 @@ static int draw_panel(struct leap_scene *scene, struct leap_panel *panel,
 				     (double)room->bins_per_rail),
 	};
 
-	for (size_t i = 0; i < scene->focus.count; i++)
-		selected += leap_outline_count(curve, scene->focus.at[i]);
-	if (leap_outline_count(curve, scene->window) * panels <=
+	for (size_t i = 0; i < scene->focus.count && selected <= most; i++)
+		selected += leap_outline_count(curve, scene->focus.at[i], most);
+	if (leap_outline_count(curve, scene->window, most) * panels <=
 	    (double)room->samples) {
 		request.whole = &scene->window;
 		request.whole_count = 1;

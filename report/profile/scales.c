@@ -201,7 +201,7 @@ static int add_rail(struct leap_scales *scales, const struct leap_curve *curve)
 	if (bins.points &&
 	    kernel.lag_s + curve->sensor.response.window_s <
 		    curve->sensor.fresh_s / 2 &&
-	    curve->pieces.count &&
+	    curve->piece_count &&
 	    (!scales->instants || curve->period_s > scales->instants->period_s))
 		scales->instants = curve;
 	bins.power_w = calloc(bins.count, sizeof(*bins.power_w));
