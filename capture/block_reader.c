@@ -3,9 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <unistd.h>
-#include <xxhash.h>
 
+#include "capture/parts.h"
 #include "capture/reader_private.h"
 
 /* A caliper's two ends, and the neighbour that an end's error reaches into. */
@@ -13,11 +12,21 @@
 /* More are kept only for calipers that overlap, and so return to a block. */
 #define MOST_SLOTS 256
 #define MOST_BYTES ((size_t)16 << 20)
+/* The values that are decoded around a part: enough for most ends' errors. */
+#define MARGIN_VALUES 32
+#define NEAR_VALUES 4 /* of those, the ones that a caller may read */
 
 enum state {
 	UNREAD,
+	PARTLY, /* only the slot's `part` is decoded */
 	SOUND,
 	DAMAGED
+};
+
+/* The values from `from` up to but not including `to`. */
+struct range {
+	size_t from;
+	size_t to;
 };
 
 /* One block's traces, by rail. They share their times. */
@@ -25,6 +34,7 @@ struct slot {
 	size_t block;
 	uint64_t last_use;
 	bool has_times;
+	struct range part; /* empty until one is asked for */
 	uint8_t states[LEAP_MAX_SERIES];
 	struct leap_trace traces[LEAP_MAX_SERIES];
 	double memory[];
@@ -46,13 +56,10 @@ struct leap_block_reader {
 	struct leap_block_source source;
 	bool warned;
 	uint64_t uses;
-	/* The block whose parts are in memory, and the state of each part. */
-	size_t block_index;
-	struct leap_block block;
+	struct leap_parts
+		*parts; /* its own, or those of the reader beside it */
 	struct leap_raw_block raw;
-	uint8_t states[LEAP_PART_STAMPS + 1];
-	/* Arrays of `room` doubles: two for scratch, and one for each part. */
-	double *memory;
+	double *memory; /* two arrays of `room` doubles, for scratch */
 	size_t room;
 	struct cache caches[];
 };
@@ -91,19 +98,18 @@ static int allocate(struct leap_block_reader *reader)
 	const struct leap_block_source *source = &reader->source;
 	const struct leap_capture *capture = source->capture;
 	size_t slots = source->revisits ? FEWEST_SLOTS : 1;
-	size_t channels = 0;
 
 	for (size_t i = 0; i < capture->header.stream_count; i++) {
 		size_t scans = capture->streams[i].track.longest_block_scans;
 
-		/* One more than the scans, for a last time or a checksum. */
+		/* One more than the scans, for a last time. */
 		reader->caches[i].room = scans / 8 * 8 + 8;
 		reader->room = MAX(reader->room, reader->caches[i].room);
-		channels =
-			MAX(channels, capture->header.streams[i].channel_count);
 	}
-	reader->memory = malloc((channels + 3) * reader->room * sizeof(double));
-	if (!reader->memory)
+	reader->memory = malloc(2 * reader->room * sizeof(double));
+	reader->parts = source->beside ? source->beside->parts :
+					 leap_parts_new(capture, slots);
+	if (!reader->memory || !reader->parts)
 		return -ENOMEM;
 	for (size_t i = 0; source->board && i < capture->header.stream_count;
 	     i++) {
@@ -140,58 +146,17 @@ void leap_block_reader_free(struct leap_block_reader *reader)
 	for (size_t i = 0; i < reader->source.capture->header.stream_count; i++)
 		for (size_t n = 0; n < reader->caches[i].slot_count; n++)
 			free(reader->caches[i].slots[n]);
+	if (!reader->source.beside)
+		free(reader->parts);
 	free(reader->memory);
 	free(reader);
-}
-
-static void select_block(struct leap_block_reader *reader, size_t stream,
-			 size_t index)
-{
-	const struct leap_capture *capture = reader->source.capture;
-	const struct leap_stream *about = &capture->header.streams[stream];
-
-	if (about == reader->raw.stream && index == reader->block_index)
-		return;
-	reader->block_index = index;
-	reader->block = leap_capture_block(capture, stream, index);
-	reader->raw.stream = about;
-	reader->raw.first_index = reader->block.first_index;
-	reader->raw.scan_count = reader->block.scan_count;
-	memset(reader->states, UNREAD, sizeof(reader->states));
-}
-
-static enum state load_part(const struct leap_block_reader *reader, size_t part,
-			    char *buffer)
-{
-	struct leap_file_range range =
-		leap_part_range(reader->raw.stream, &reader->block, part);
-	size_t bytes = (size_t)range.bytes - LEAP_CHECKSUM_BYTES;
-	uint64_t checksum;
-
-	if (!range.bytes ||
-	    pread(reader->source.capture->fd, buffer, (size_t)range.bytes,
-		  (off_t)range.offset) != (ssize_t)range.bytes)
-		return DAMAGED;
-	memcpy(&checksum, buffer + bytes, sizeof(checksum));
-	return XXH3_64bits(buffer, bytes) == checksum ? SOUND : DAMAGED;
-}
-
-/* Returns a part of the selected block, or NULL. */
-static const void *read_part(struct leap_block_reader *reader, size_t part)
-{
-	size_t at = 2 + MIN(part, reader->raw.stream->channel_count);
-	void *buffer = reader->memory + at * reader->room;
-
-	if (reader->states[part] == UNREAD)
-		reader->states[part] = (uint8_t)load_part(reader, part, buffer);
-	return reader->states[part] == SOUND ? buffer : NULL;
 }
 
 const void *leap_block_part(struct leap_block_reader *reader, size_t stream,
 			    size_t block, size_t part)
 {
-	select_block(reader, stream, block);
-	return read_part(reader, part);
+	leap_parts_select(reader->parts, stream, block);
+	return leap_parts_read(reader->parts, part);
 }
 
 static struct slot *find_slot(const struct leap_block_reader *reader,
@@ -218,6 +183,7 @@ static struct slot *find_slot(const struct leap_block_reader *reader,
 	}
 	slot->block = block;
 	slot->has_times = false;
+	slot->part = (struct range){ 0 };
 	memset(slot->states, UNREAD, sizeof(slot->states));
 	return slot;
 }
@@ -229,7 +195,8 @@ static bool decode_times(struct leap_block_reader *reader,
 	struct leap_raw_block *raw = &reader->raw;
 
 	if (raw->stream->stamped) {
-		raw->stamps_ns = read_part(reader, LEAP_PART_STAMPS);
+		raw->stamps_ns =
+			leap_parts_read(reader->parts, LEAP_PART_STAMPS);
 		if (!raw->stamps_ns)
 			return false;
 	}
@@ -241,54 +208,134 @@ static bool decode_times(struct leap_block_reader *reader,
 	return true;
 }
 
+/* Returns a view of the values in `range`. */
+static struct leap_trace part_of(const struct leap_trace *trace,
+				 struct range range)
+{
+	struct leap_trace part = *trace;
+
+	part.count = range.to - range.from;
+	part.time_s += range.from;
+	part.values += range.from;
+	part.clipped += range.from;
+	return part;
+}
+
+/*
+ * Returns the values to decode, to reach the state `wanted`. Undoing a skew
+ * takes the value before a part too.
+ */
+static struct range range_for(const struct slot *slot, size_t rail,
+			      enum state wanted)
+{
+	if (wanted == SOUND)
+		return (struct range){ 0, slot->traces[rail].count };
+	return (struct range){ slot->part.from - (slot->part.from > 0),
+			       slot->part.to };
+}
+
 static enum state decode_rail(struct leap_block_reader *reader,
-			      struct slot *slot, size_t rail)
+			      struct slot *slot, size_t rail, enum state wanted)
 {
 	const struct leap_board *board = reader->source.board;
 	const struct leap_series series = { rail, reader->source.quantity };
+	const struct range range = range_for(slot, rail, wanted);
+	struct leap_trace trace = part_of(&slot->traces[rail], range);
 	const struct leap_input *inputs[LEAP_SERIES_INPUTS];
+	size_t count = leap_series_inputs(board, series, inputs);
+	struct leap_raw_block *raw = &reader->raw;
+	size_t left_out = slot->traces[rail].count - trace.count;
 
-	for (size_t i = leap_series_inputs(board, series, inputs); i--;) {
-		size_t channel = inputs[i]->channel;
+	for (size_t i = 0; i < count; i++) {
+		const char *codes =
+			leap_parts_read(reader->parts, inputs[i]->channel);
 
-		reader->raw.codes[channel] = read_part(reader, channel);
-		if (!reader->raw.codes[channel])
+		if (!codes)
 			return DAMAGED;
+		raw->codes[inputs[i]->channel] =
+			codes + range.from * leap_code_bytes(raw->stream->code);
 	}
-	leap_trace_set_values(&slot->traces[rail], &reader->raw, board, series);
-	return SOUND;
+	raw->scan_count -= left_out;
+	leap_trace_set_values(&trace, raw, board, series);
+	raw->scan_count += left_out;
+	return wanted;
 }
 
 /* The total is added up from the rails' traces, so none is decoded twice. */
 static enum state decode_total(struct leap_block_reader *reader,
-			       struct slot *slot)
+			       struct slot *slot, enum state wanted)
 {
 	const struct leap_board *board = reader->source.board;
-	struct leap_trace *total = &slot->traces[LEAP_SERIES_TOTAL];
+	const struct range range = range_for(slot, LEAP_SERIES_TOTAL, wanted);
+	struct leap_trace total =
+		part_of(&slot->traces[LEAP_SERIES_TOTAL], range);
 
-	leap_trace_clear(total);
+	leap_trace_clear(&total);
 	for (size_t i = 0; i < board->rail_count; i++) {
+		struct leap_trace rail;
+
 		if (board->rails[i].part_of >= 0)
 			continue;
-		if (slot->states[i] == UNREAD)
-			slot->states[i] = (uint8_t)decode_rail(reader, slot, i);
+		if (slot->states[i] < wanted)
+			slot->states[i] =
+				(uint8_t)decode_rail(reader, slot, i, wanted);
 		if (slot->states[i] == DAMAGED)
 			return DAMAGED;
-		leap_trace_add(total, &slot->traces[i]);
+		rail = part_of(&slot->traces[i], range);
+		leap_trace_add(&total, &rail);
 	}
-	return SOUND;
+	return wanted;
+}
+
+/*
+ * Returns how much of a trace is needed for `shares`, which is NULL for all.
+ * The first part that is asked of a slot serves all its rails. A caller that
+ * then goes beyond it is likely to go on, so it gets the whole.
+ */
+static enum state needed(struct slot *slot, size_t rail, const double *shares)
+{
+	size_t count = slot->traces[rail].count;
+	struct range asked;
+
+	if (!shares)
+		return SOUND;
+	asked.from = (size_t)(shares[0] * (double)count);
+	asked.to = MAX((size_t)(shares[1] * (double)count), asked.from);
+	if (!slot->part.to)
+		slot->part =
+			(struct range){ asked.from -
+						MIN(asked.from, MARGIN_VALUES),
+					MIN(asked.to + MARGIN_VALUES, count) };
+	return asked.from - MIN(asked.from, NEAR_VALUES) >= slot->part.from &&
+			       MIN(asked.to + NEAR_VALUES, count) <=
+				       slot->part.to ?
+		       PARTLY :
+		       SOUND;
 }
 
 static enum state decode(struct leap_block_reader *reader, size_t stream,
-			 struct slot *slot, size_t rail)
+			 struct slot *slot, size_t rail, const double *shares)
 {
-	select_block(reader, stream, slot->block);
+	struct leap_raw_block *raw = &reader->raw;
+	const struct leap_block *block;
+	enum state wanted;
+
+	if (slot->states[rail] == PARTLY &&
+	    needed(slot, rail, shares) == PARTLY)
+		return PARTLY;
+	block = leap_parts_select(reader->parts, stream, slot->block);
+	raw->stream = &reader->source.capture->header.streams[stream];
+	raw->first_index = block->first_index;
+	raw->scan_count = block->scan_count;
 	if (!slot->has_times &&
 	    !decode_times(reader, &reader->caches[stream], slot))
 		return DAMAGED;
 	slot->has_times = true;
-	return rail == LEAP_SERIES_TOTAL ? decode_total(reader, slot) :
-					   decode_rail(reader, slot, rail);
+	/* Only even times tell which values a share stands for. */
+	wanted = needed(slot, rail, raw->stream->stamped ? NULL : shares);
+	return rail == LEAP_SERIES_TOTAL ?
+		       decode_total(reader, slot, wanted) :
+		       decode_rail(reader, slot, rail, wanted);
 }
 
 static void warn_of_damage(struct leap_block_reader *reader)
@@ -309,9 +356,10 @@ void leap_block_reader_merge(struct leap_block_reader *reader,
 	leap_block_reader_free(silent);
 }
 
-const struct leap_trace *leap_block_trace(struct leap_block_reader *reader,
-					  size_t stream, size_t block,
-					  size_t rail)
+const struct leap_trace *leap_block_trace_part(struct leap_block_reader *reader,
+					       size_t stream, size_t block,
+					       size_t rail,
+					       const double shares[2])
 {
 	struct cache *cache = &reader->caches[stream];
 	struct slot *slot = cache->latest;
@@ -320,11 +368,18 @@ const struct leap_trace *leap_block_trace(struct leap_block_reader *reader,
 		cache->latest = slot = find_slot(reader, cache, block);
 		slot->last_use = ++reader->uses;
 	}
-	if (slot->states[rail] == UNREAD)
+	if (slot->states[rail] < SOUND)
 		slot->states[rail] =
-			(uint8_t)decode(reader, stream, slot, rail);
-	if (slot->states[rail] == SOUND)
+			(uint8_t)decode(reader, stream, slot, rail, shares);
+	if (slot->states[rail] != DAMAGED)
 		return &slot->traces[rail];
 	warn_of_damage(reader);
 	return NULL;
+}
+
+const struct leap_trace *leap_block_trace(struct leap_block_reader *reader,
+					  size_t stream, size_t block,
+					  size_t rail)
+{
+	return leap_block_trace_part(reader, stream, block, rail, NULL);
 }

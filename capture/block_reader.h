@@ -12,6 +12,8 @@
 /* The part that holds a stamped block's times, as int64_t nanoseconds. */
 #define LEAP_PART_STAMPS LEAP_MAX_CHANNELS
 
+struct leap_block_reader;
+
 /* What a reader reads. What these fields point to must outlive the reader. */
 struct leap_block_source {
 	const struct leap_capture *capture;
@@ -20,11 +22,14 @@ struct leap_block_source {
 	enum leap_rail_quantity quantity; /* of every trace */
 	/* Keep the traces of many blocks, for a caller that returns to them. */
 	bool revisits;
+	/*
+	 * Another reader of the same thread, or NULL. A part that one of the
+	 * two has read then serves both.
+	 */
+	struct leap_block_reader *beside;
 	/* Is warned once if a trace is damaged. It may be NULL. */
 	struct leap_diag *diag;
 };
-
-struct leap_block_reader;
 
 /*
  * Returns a new reader, or NULL if memory runs out. The caller frees it with
@@ -46,7 +51,8 @@ void leap_block_reader_merge(struct leap_block_reader *reader,
 /*
  * Returns one part of a block, or NULL if it is absent, damaged or unreadable.
  * `part` is a channel's index in the stream, for its packed codes, or
- * LEAP_PART_STAMPS. The result is valid until a call for another block.
+ * LEAP_PART_STAMPS. The result is valid until a call for another block, of this
+ * reader or of one beside it.
  */
 const void *leap_block_part(struct leap_block_reader *reader, size_t stream,
 			    size_t block, size_t part);
@@ -59,5 +65,15 @@ const void *leap_block_part(struct leap_block_reader *reader, size_t stream,
 const struct leap_trace *leap_block_trace(struct leap_block_reader *reader,
 					  size_t stream, size_t block,
 					  size_t rail);
+
+/*
+ * Does the same for a caller that reads only the values between two shares of
+ * the block's time, from 0 to 1, and a few on either side. The others may be
+ * left undecoded.
+ */
+const struct leap_trace *leap_block_trace_part(struct leap_block_reader *reader,
+					       size_t stream, size_t block,
+					       size_t rail,
+					       const double shares[2]);
 
 #endif

@@ -253,26 +253,31 @@ static void read_input(struct leap_trace *trace,
 	const struct leap_stream *stream = block->stream;
 	const struct leap_channel *channel = &stream->channels[input->channel];
 	const char *codes = block->codes[input->channel];
-	double offset = input->offset;
+	struct leap_rescaling by = { input->offset, factor / input->gain };
+	bool skewed = channel->skew_s != 0 && !trace->held && !stream->stamped;
+	size_t code_bytes = leap_code_bytes(stream->code);
+	size_t count = trace->count;
+	size_t done = 0;
 
 	if (stream->kind == LEAP_COUNTER) {
 		leap_stream_decode(stream, input->channel, codes,
 				   block->scan_count, values);
 		differentiate(trace, values, channel);
-		offset = 0;
-	} else {
-		/* A stamped mean's first scan only opens an interval. */
-		codes += (block->scan_count - trace->count) *
-			 leap_code_bytes(stream->code);
-		leap_stream_decode(stream, input->channel, codes, trace->count,
-				   values);
-		leap_stream_find_clipped(stream, input->channel, codes,
-					 trace->count, trace->clipped);
+		rescale(values, count, 0, by.scale);
+		return;
 	}
-	if (channel->skew_s != 0 && !trace->held && !stream->stamped)
-		undo_skew(values, trace->count,
-			  channel->skew_s * stream->rate_hz);
-	rescale(values, trace->count, offset, factor / input->gain);
+	/* A stamped mean's first scan only opens an interval. */
+	codes += (block->scan_count - count) * code_bytes;
+	leap_stream_find_clipped(stream, input->channel, codes, count,
+				 trace->clipped);
+	if (!skewed && channel->term_count == 2)
+		done = LEAP_WIDE(leap_wide_decode(stream->code, codes, count,
+						  channel, by, values));
+	leap_stream_decode(stream, input->channel, codes + done * code_bytes,
+			   count - done, values + done);
+	if (skewed)
+		undo_skew(values, count, channel->skew_s * stream->rate_hz);
+	rescale(values + done, count - done, by.offset, by.scale);
 }
 
 /* Adds values[i] * scale to the trace, times by[i] unless `by` is NULL. */

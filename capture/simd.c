@@ -34,7 +34,8 @@ INLINE __m256d load_codes(enum leap_code code, const void *codes, size_t i)
 }
 
 INLINE size_t decode_as(enum leap_code code, const void *codes, size_t count,
-			const struct leap_channel *channel, double *values)
+			const struct leap_channel *channel,
+			struct leap_rescaling by, double *values)
 {
 	const double origin = channel->origin;
 	const double zero = channel->terms[0];
@@ -42,9 +43,11 @@ INLINE size_t decode_as(enum leap_code code, const void *codes, size_t count,
 	size_t i = 0;
 
 	for (; i + LEAP_LANES <= count; i += LEAP_LANES)
-		_mm256_storeu_pd(values + i,
-				 slope * (load_codes(code, codes, i) - origin) +
-					 zero);
+		_mm256_storeu_pd(
+			values + i,
+			(slope * (load_codes(code, codes, i) - origin) + zero -
+			 by.offset) *
+				by.scale);
 	return i;
 }
 
@@ -52,21 +55,21 @@ INLINE size_t decode_as(enum leap_code code, const void *codes, size_t count,
 LEAP_AVX2 size_t leap_wide_decode(enum leap_code code, const void *codes,
 				  size_t count,
 				  const struct leap_channel *channel,
-				  double *values)
+				  struct leap_rescaling by, double *values)
 {
 	switch (code) {
 	case LEAP_U16:
-		return decode_as(LEAP_U16, codes, count, channel, values);
+		return decode_as(LEAP_U16, codes, count, channel, by, values);
 	case LEAP_I16:
-		return decode_as(LEAP_I16, codes, count, channel, values);
+		return decode_as(LEAP_I16, codes, count, channel, by, values);
 	case LEAP_U32:
-		return decode_as(LEAP_U32, codes, count, channel, values);
+		return decode_as(LEAP_U32, codes, count, channel, by, values);
 	case LEAP_I32:
-		return decode_as(LEAP_I32, codes, count, channel, values);
+		return decode_as(LEAP_I32, codes, count, channel, by, values);
 	case LEAP_F32:
-		return decode_as(LEAP_F32, codes, count, channel, values);
+		return decode_as(LEAP_F32, codes, count, channel, by, values);
 	default:
-		return decode_as(LEAP_F64, codes, count, channel, values);
+		return decode_as(LEAP_F64, codes, count, channel, by, values);
 	}
 }
 

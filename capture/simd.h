@@ -29,9 +29,19 @@ struct leap_lanes {
 	double max;
 };
 
-/* Sets values[i] = slope * (codes[i] - origin) + zero, for a linear channel. */
+/* What turns a value into (value - offset) * scale. */
+struct leap_rescaling {
+	double offset;
+	double scale;
+};
+
+/*
+ * Sets values[i] = slope * (codes[i] - origin) + zero, for a linear channel,
+ * and rescales that.
+ */
 size_t leap_wide_decode(enum leap_code code, const void *codes, size_t count,
-			const struct leap_channel *channel, double *values);
+			const struct leap_channel *channel,
+			struct leap_rescaling by, double *values);
 
 /*
  * Skips codes from `least` to `most`. It stops before the first vector that has

@@ -80,8 +80,9 @@ void leap_stream_decode(const struct leap_stream *stream, size_t channel,
 	size_t from = 0;
 
 	if (c->term_count == 2) {
-		from = LEAP_WIDE(leap_wide_decode(stream->code, codes, count, c,
-						  values));
+		from = LEAP_WIDE(leap_wide_decode(
+			stream->code, codes, count, c,
+			(struct leap_rescaling){ 0, 1 }, values));
 		FOR_CODES(values[i] = slope * (x - origin) + zero)
 	} else {
 		FOR_CODES(values[i] = leap_channel_value(c, x))

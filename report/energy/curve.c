@@ -58,6 +58,20 @@ static struct leap_extent share_extent(const struct leap_piece *piece,
 	return part;
 }
 
+/* Returns the piece's trace, whose values are sure only near that time. */
+static inline const struct leap_trace *
+trace_between(const struct leap_curve *curve, const struct leap_piece *piece,
+	      double begin_s, double end_s)
+{
+	if (piece->to)
+		return leap_curve_trace(curve, piece);
+	return leap_block_trace_part(
+		curve->reader, curve->stream, piece->block, curve->series.rail,
+		(const double[]){
+			leap_share(begin_s, piece->begin_s, piece->end_s),
+			leap_share(end_s, piece->begin_s, piece->end_s) });
+}
+
 static inline void add_piece(struct leap_extent *sum,
 			     const struct leap_curve *curve,
 			     const struct leap_piece *piece, double begin_s,
@@ -73,7 +87,7 @@ static inline void add_piece(struct leap_extent *sum,
 	begin_s = leap_max(begin_s, piece->begin_s);
 	end_s = leap_min(end_s, piece->end_s);
 	if (!piece->bridge)
-		trace = leap_curve_trace(curve, piece);
+		trace = trace_between(curve, piece, begin_s, end_s);
 	if (trace && trace->count >= 1U + !trace->held) {
 		leap_cut_add(sum, curve, trace, piece,
 			     (struct leap_stretch){ begin_s, end_s },

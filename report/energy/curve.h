@@ -129,11 +129,13 @@ int leap_curves_build(struct leap_curves *curves,
 
 /*
  * Makes a copy that another thread can use. It shares the pieces, and has a
- * reader of its own that gives no warning. Returns 0 or -ENOMEM. Either way,
+ * reader of its own that gives no warning. `power` is that thread's copy of the
+ * curves of power, or NULL. Returns 0 or -ENOMEM. Either way,
  * the caller frees it with leap_curves_take_back().
  */
 int leap_curves_borrow(struct leap_curves *copy,
-		       const struct leap_curves *curves);
+		       const struct leap_curves *curves,
+		       const struct leap_curves *power);
 
 /* Frees a copy, or a zeroed struct, and gives any warning that it held back. */
 void leap_curves_take_back(struct leap_curves *curves,

@@ -374,12 +374,14 @@ int leap_curves_build(struct leap_curves *curves,
 	const struct leap_axis *axis = inputs->axis;
 	int ret;
 
-	curves->source =
-		(struct leap_block_source){ .capture = axis->capture,
-					    .board = inputs->board,
-					    .quantity = inputs->quantity,
-					    .revisits = true,
-					    .diag = inputs->diag };
+	curves->source = (struct leap_block_source){
+		.capture = axis->capture,
+		.board = inputs->board,
+		.quantity = inputs->quantity,
+		.revisits = true,
+		.beside = inputs->power ? inputs->power->reader : NULL,
+		.diag = inputs->diag
+	};
 	curves->reader = leap_block_reader_new(curves->source);
 	ret = curves->reader ? 0 : -ENOMEM;
 	for (size_t i = 0; i < LEAP_MAX_SERIES; i++)
@@ -400,12 +402,14 @@ int leap_curves_build(struct leap_curves *curves,
 }
 
 int leap_curves_borrow(struct leap_curves *copy,
-		       const struct leap_curves *curves)
+		       const struct leap_curves *curves,
+		       const struct leap_curves *power)
 {
 	int ret = 0;
 
 	*copy = *curves;
 	copy->source.diag = NULL;
+	copy->source.beside = power ? power->reader : NULL;
 	copy->reader = leap_block_reader_new(copy->source);
 	for (size_t i = 0; i < LEAP_MAX_SERIES; i++) {
 		copy->of[i].reader = copy->reader;

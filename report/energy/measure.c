@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/batches.h"
 #include "report/energy/pauses.h"
@@ -9,6 +10,9 @@
 
 /* A batch is large enough that few blocks are decoded by both threads. */
 #define BATCH_READINGS 16384
+/* A few hundred calipers are worth two threads too, in smaller batches. */
+#define FEWEST_BATCHES 4
+#define LEAST_BATCH_REGIONS 64
 
 static int refuse_clock(const struct leap_maker *maker,
 			const struct leap_caliper_line *caliper)
@@ -257,9 +261,17 @@ static int borrow_all(struct leap_curves *copies,
 {
 	for (size_t i = 0; i < LEAP_STORED_QUANTITIES; i++)
 		if (curves[i].reader &&
-		    leap_curves_borrow(&copies[i], &curves[i]))
+		    leap_curves_borrow(&copies[i], &curves[i],
+				       i ? copies : NULL))
 			return -ENOMEM;
 	return 0;
+}
+
+static size_t batch_regions(const struct leap_report *report)
+{
+	return MIN(BATCH_READINGS / report->rail_count,
+		   MAX(howmany(report->region_count, FEWEST_BATCHES),
+		       LEAST_BATCH_REGIONS));
 }
 
 int leap_measure_regions(struct leap_maker *maker)
@@ -273,8 +285,7 @@ int leap_measure_regions(struct leap_maker *maker)
 				.order = order };
 	struct worker second = first;
 	struct leap_batches job = { .count = report->region_count,
-				    .batch =
-					    BATCH_READINGS / report->rail_count,
+				    .batch = batch_regions(report),
 				    .exchange = store_batch,
 				    .work = read_batch,
 				    .workers = { &first } };
