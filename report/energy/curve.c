@@ -193,9 +193,9 @@ struct leap_curve_cell leap_curve_cell_at(const struct leap_curve *curve,
 static void sum_group(struct leap_curve *curve, size_t at)
 {
 	struct leap_piece_group *group = &curve->groups.at[at];
-	struct leap_piece *pieces = group->digested ?
-					    leap_curve_fetch(curve, at)->at :
-					    curve->kept.at + group->source;
+	struct leap_piece *pieces =
+		group->digested ? leap_curve_fetch(curve, at)->at :
+				  LEAP_BIG_AT(curve->kept.at, group->source);
 
 	group->whole = nothing;
 	for (struct leap_piece *piece = pieces; piece < pieces + group->count;

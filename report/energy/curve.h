@@ -9,6 +9,7 @@
 
 #include <math.h>
 
+#include "base/big_array.h"
 #include "capture/block_reader.h"
 #include "capture/steps.h"
 #include "report/energy/axis.h"
@@ -70,6 +71,7 @@ struct leap_curve {
 	double ceiling;
 	double least; /* of its samples */
 	double most;
+	bool has_digests; /* its board is the capture's own */
 	bool stuck; /* a real sensor gave one value, for ten periods or more */
 	bool suspect; /* its device has a caveat, or it is stuck at zero */
 	bool below_parts; /* its mean is under that of the rails it includes */
@@ -86,7 +88,8 @@ struct leap_curve {
 	LEAP_ARRAY(struct leap_stretch) stills;
 	/*
 	 * The values of a curve that is rebuilt, along the axis, with a NAN at
-	 * each gap. Otherwise the trace has none.
+	 * each gap. Otherwise the trace has none. These are big arrays, as are
+	 * `kept` and `doubts`.
 	 */
 	struct leap_trace rebuilt;
 	/* The bound on the integral's error at each of its times. */
@@ -213,8 +216,10 @@ leap_curve_extent(const struct leap_curve *curve, double begin_s, double end_s)
 static inline const struct leap_trace *
 leap_curve_trace(const struct leap_curve *curve, const struct leap_piece *piece)
 {
-	if (curve->rebuilt.count)
+	if (curve->rebuilt.count) {
+		leap_big_use(curve->rebuilt.values + piece->from);
 		return &curve->rebuilt;
+	}
 	return leap_block_trace(curve->reader, curve->stream, piece->block,
 				curve->series.rail);
 }

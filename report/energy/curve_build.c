@@ -127,7 +127,7 @@ static int append_block(struct leap_curve *curve, struct leap_piece piece,
  * Appends each block of a group to all the curves, so it is read only once.
  */
 static int append_blocks(struct leap_curve *const *curves, size_t count,
-			 const struct leap_block_group *group, bool use_digests)
+			 const struct leap_block_group *group)
 {
 	size_t end = group->first_block + group->block_count;
 	int ret = 0;
@@ -138,7 +138,7 @@ static int append_blocks(struct leap_curve *const *curves, size_t count,
 		for (size_t i = 0; i < count && !ret; i++) {
 			struct leap_digest digest;
 			bool stored =
-				use_digests &&
+				curves[0]->has_digests &&
 				leap_capture_digest(curves[i]->axis->capture,
 						    curves[i]->stream, at,
 						    curves[i]->series, &digest);
@@ -250,14 +250,14 @@ static double rate_spread(const struct leap_axis *axis, size_t stream,
 
 /* Appends a group of the stream's blocks to the curves that are as read. */
 static int append_group(struct leap_curve *const *curves, size_t count,
-			size_t index, bool use_digests)
+			size_t index)
 {
 	const struct leap_axis *axis = curves[0]->axis;
 	size_t stream = curves[0]->stream;
 	struct placed_group group = {
 		.index = index, .of = axis->tracks[stream]->groups.at[index]
 	};
-	bool at_once = use_digests && group.of.seamless &&
+	bool at_once = curves[0]->has_digests && group.of.seamless &&
 		       group.of.end_s > group.of.begin_s &&
 		       axis->tracks[stream]->groups.count > FEW_GROUPS;
 	struct leap_curve *rest[LEAP_MAX_SERIES];
@@ -281,7 +281,7 @@ static int append_group(struct leap_curve *const *curves, size_t count,
 		if (ret)
 			rest[rest_count++] = curves[i];
 	}
-	return append_blocks(rest, rest_count, &group.of, use_digests);
+	return append_blocks(rest, rest_count, &group.of);
 }
 
 static void judge(struct leap_curve *curve, const struct leap_header *header)
@@ -361,8 +361,7 @@ static int build_stream(struct leap_curves *all,
 	discount_load_sync(in->power ? in->power : all, curves, count);
 	for (size_t i = 0; i < in->axis->tracks[stream]->groups.count && !ret;
 	     i++)
-		ret = append_group(curves, count, i,
-				   in->board == &in->axis->header->board);
+		ret = append_group(curves, count, i);
 	for (size_t i = 0; i < count && !ret; i++)
 		ret = finish(all, curves[i]);
 	return ret;
@@ -385,15 +384,17 @@ int leap_curves_build(struct leap_curves *curves,
 	curves->reader = leap_block_reader_new(curves->source);
 	ret = curves->reader ? 0 : -ENOMEM;
 	for (size_t i = 0; i < LEAP_MAX_SERIES; i++)
-		curves->of[i] =
-			(struct leap_curve){ .series = { i, inputs->quantity },
-					     .axis = axis,
-					     .reader = curves->reader,
-					     .span = { INFINITY, -INFINITY },
-					     .longest_wait_s = INFINITY,
-					     .gap_wait_s = INFINITY,
-					     .least = INFINITY,
-					     .most = -INFINITY };
+		curves->of[i] = (struct leap_curve){
+			.series = { i, inputs->quantity },
+			.axis = axis,
+			.reader = curves->reader,
+			.span = { INFINITY, -INFINITY },
+			.has_digests = inputs->board == &axis->header->board,
+			.longest_wait_s = INFINITY,
+			.gap_wait_s = INFINITY,
+			.least = INFINITY,
+			.most = -INFINITY
+		};
 	for (size_t i = 0; i < axis->header->stream_count && !ret; i++)
 		ret = build_stream(curves, inputs, i);
 	if (ret)
@@ -430,14 +431,14 @@ void leap_curves_take_back(struct leap_curves *curves, struct leap_curves *copy)
 void leap_curves_free(struct leap_curves *curves)
 {
 	for (size_t i = 0; i < LEAP_MAX_SERIES; i++) {
-		free(curves->of[i].kept.at);
+		leap_big_free(curves->of[i].kept.at);
 		free(curves->of[i].cache);
 		free(curves->of[i].groups.at);
 		free(curves->of[i].stills.at);
-		free(curves->of[i].rebuilt.time_s);
-		free(curves->of[i].rebuilt.values);
-		free(curves->of[i].rebuilt.clipped);
-		free(curves->of[i].doubts);
+		leap_big_free(curves->of[i].rebuilt.time_s);
+		leap_big_free(curves->of[i].rebuilt.values);
+		leap_big_free(curves->of[i].rebuilt.clipped);
+		leap_big_free(curves->of[i].doubts);
 	}
 	leap_block_reader_free(curves->reader);
 	*curves = (struct leap_curves){ 0 };

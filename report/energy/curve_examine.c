@@ -14,27 +14,34 @@
 /* A log with no even pace has no row missing, but may still have paused. */
 #define UNEVEN_WAITS 8
 
-int leap_curve_walk(const struct leap_curve *curve,
-		    int (*visit)(void *context,
-				 const struct leap_readout *sample),
-		    void *context)
+static int walk_blocks(const struct leap_curve *curve, struct leap_walk *walk,
+		       size_t first, size_t count)
 {
-	size_t blocks = curve->axis->tracks[curve->stream]->block_count;
-	struct leap_walk walk = { visit, context, curve->gap_wait_s, NAN };
 	int ret = 0;
 
-	for (size_t at = 0; at < blocks && !ret; at++) {
+	for (size_t at = first; at < first + count && !ret; at++) {
 		const struct leap_piece span = leap_curve_block(curve, at);
 		const struct leap_trace *trace = leap_block_trace(
 			curve->reader, curve->stream, at, curve->series.rail);
 
 		if (trace)
 			ret = leap_walk_trace(
-				&walk, trace,
+				walk, trace,
 				(struct leap_stretch){ span.begin_s,
 						       span.end_s });
 	}
 	return ret;
+}
+
+int leap_curve_walk(const struct leap_curve *curve,
+		    int (*visit)(void *context,
+				 const struct leap_readout *sample),
+		    void *context)
+{
+	struct leap_walk walk = { visit, context, curve->gap_wait_s, NAN };
+
+	return walk_blocks(curve, &walk, 0,
+			   curve->axis->tracks[curve->stream]->block_count);
 }
 
 struct collection {
@@ -241,10 +248,31 @@ static int watch(void *context, const struct leap_readout *sample)
 	return ret;
 }
 
+/* Returns whether the digests show a rise at every reading of a group. */
+static bool keeps_rising(const struct leap_curve *curve, size_t group)
+{
+	struct leap_group_digest digest;
+
+	return group >= curve->axis->tracks[curve->stream]->groups.count ||
+	       (curve->has_digests &&
+		leap_capture_group_digest(curve->axis->capture, curve->stream,
+					  group, curve->series, &digest) &&
+		!(digest.flags & LEAP_DIGEST_INCOMPLETE) && digest.min > 0);
+}
+
+/* The groups on either side of a still show when it begins and ends. */
 int leap_curve_find_stills(struct leap_curve *curve)
 {
+	const struct leap_track *track = curve->axis->tracks[curve->stream];
 	struct watcher watcher = { .curve = curve };
-	int ret = leap_curve_walk(curve, watch, &watcher);
+	struct leap_walk walk = { watch, &watcher, curve->gap_wait_s, NAN };
+	int ret = 0;
 
+	for (size_t i = 0; i < track->groups.count && !ret; i++)
+		if ((i && !keeps_rising(curve, i - 1)) ||
+		    !keeps_rising(curve, i) || !keeps_rising(curve, i + 1))
+			ret = walk_blocks(curve, &walk,
+					  track->groups.at[i].first_block,
+					  track->groups.at[i].block_count);
 	return ret ? ret : end_still(&watcher, watcher.seen_s);
 }

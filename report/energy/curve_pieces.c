@@ -58,7 +58,7 @@ int leap_curve_keep(struct leap_curve *curve, const struct leap_piece *piece)
 			&curve->groups.at[curve->groups.count - 1] :
 			NULL;
 
-	if (LEAP_PUSH(curve->kept, *piece))
+	if (LEAP_CURVE_PUSH(curve->kept, *piece))
 		return -ENOMEM;
 	if (!group || group->digested || group->count == GROUP_PIECES)
 		return leap_curve_add_group(curve, fresh, piece->last);
@@ -162,7 +162,7 @@ struct leap_fetched *leap_curve_fetch(const struct leap_curve *curve,
 	if (wanted->digested)
 		make_pieces(curve, wanted, slot->at);
 	else
-		memcpy(slot->at, curve->kept.at + wanted->source,
+		memcpy(slot->at, LEAP_BIG_AT(curve->kept.at, wanted->source),
 		       slot->count * sizeof(*slot->at));
 	return slot;
 }

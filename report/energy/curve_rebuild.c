@@ -1,9 +1,10 @@
-/* Keeps a rebuilt series in memory, as the trace and the pieces of a curve. */
+/* Keeps a rebuilt series in big arrays, as the trace and pieces of a curve. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/minmax.h"
 #include "report/energy/curve_build.h"
+#include "report/energy/curve_pieces.h"
 #include "report/energy/rebuild.h"
 
 #define PIECE_VALUES 256
@@ -30,16 +31,18 @@ struct store {
 
 static int push_value(struct store *store, double value, bool clipped)
 {
-	return LEAP_PUSH(store->values, value) ||
-			       LEAP_PUSH(store->clipped, clipped) ?
+	/* A piece counts its values in 32 bits. */
+	return store->values.count == UINT32_MAX - 1 ||
+			       LEAP_CURVE_PUSH(store->values, value) ||
+			       LEAP_CURVE_PUSH(store->clipped, clipped) ?
 		       -ENOMEM :
 		       0;
 }
 
 static int push_time(struct store *store, double time_s, double doubt)
 {
-	return LEAP_PUSH(store->times_s, time_s) ||
-			       LEAP_PUSH(store->doubts, (float)doubt) ?
+	return LEAP_CURVE_PUSH(store->times_s, time_s) ||
+			       LEAP_CURVE_PUSH(store->doubts, (float)doubt) ?
 		       -ENOMEM :
 		       0;
 }
@@ -104,7 +107,7 @@ static int hand_over(struct store *store, int ret)
 	while (piece.to < trace->count && !ret) {
 		/* Two pieces of points share the point at which they meet. */
 		piece.from = piece.to;
-		if (!isfinite(trace->values[piece.to++]))
+		if (!isfinite(*LEAP_BIG_AT(trace->values, piece.to++)))
 			continue;
 		if (!trace->held && piece.from &&
 		    isfinite(trace->values[piece.from - 1]))
@@ -113,7 +116,7 @@ static int hand_over(struct store *store, int ret)
 		       piece.to - piece.from < PIECE_VALUES &&
 		       isfinite(trace->values[piece.to]))
 			piece.to++;
-		piece.begin_s = trace->time_s[piece.from];
+		piece.begin_s = *LEAP_BIG_AT(trace->time_s, piece.from);
 		piece.end_s = trace->time_s[piece.to - !trace->held];
 		if (!curve->piece_count)
 			ret = leap_curve_bridge(curve, store->read.begin_s,
@@ -146,8 +149,9 @@ static double deepest_fall(const struct leap_trace *trace)
 	double fall = 0;
 
 	for (size_t i = 0; i < trace->count; i++) {
-		fall = fmax(0, fall - trace->values[i] * (trace->time_s[i + 1] -
-							  trace->time_s[i]));
+		fall = fmax(0, fall - *LEAP_BIG_AT(trace->values, i) *
+					       (trace->time_s[i + 1] -
+						trace->time_s[i]));
 		deepest = leap_max(deepest, fall);
 	}
 	return deepest;
