@@ -150,6 +150,8 @@ static int record(struct leap_measurement *m)
 	if (ret)
 		return ret;
 	ret = leap_measurement_describe(m, &rig->header);
+	if (!ret && sink.path && m->wanted->observer.capturing)
+		m->wanted->observer.capturing(sink.path);
 	if (!ret && rig->devices[0]->play)
 		ret = play(m, rig, &sink);
 	else if (!ret)

@@ -48,7 +48,7 @@ static int gather(struct mark_log *log, bool with_pair)
 	struct leap_mark mark;
 
 	while (leap_ring_pop(&log->marker.marks, &mark))
-		if (LEAP_PUSH(marks->edges, mark))
+		if (LEAP_BIG_PUSH(marks->edges, mark))
 			return leap_fail_memory(&log->diag);
 	if (with_pair && LEAP_PUSH(marks->pairs, leap_pair_now()))
 		return leap_fail_memory(&log->diag);

@@ -34,6 +34,9 @@ struct leap_observer {
 			      bool may_print);
 	/* Removes whatever those two have shown. */
 	void (*clear)(void);
+	/* Is told that a capture is about to begin in that file. It may be
+	 * NULL. */
+	void (*capturing)(const char *capture_path);
 	/*
 	 * For --runs auto: returns how many more iterations the unfinished run
 	 * in `folder` needs for its 95 % intervals to be within `precision`, a

@@ -131,19 +131,25 @@ cJSON *leap_json_parse(const char *text, size_t bytes)
 	return cJSON_ParseWithLength(text, bytes);
 }
 
-cJSON *leap_json_load(const char *path)
+char *leap_json_load_text(const char *path, size_t *bytes)
 {
 	struct leap_diag ignored = { 0 };
 	struct stat status;
-	cJSON *json;
-	size_t bytes;
 	char *text;
 
 	if (stat(path, &status) || status.st_size > LEAP_MAX_JSON_BYTES ||
 	    leap_file_vet(path, &ignored) ||
-	    leap_file_read(path, LEAP_MAX_JSON_BYTES, &text, &bytes, &ignored))
+	    leap_file_read(path, LEAP_MAX_JSON_BYTES, &text, bytes, &ignored))
 		return NULL;
-	json = leap_json_parse(text, bytes);
+	return text;
+}
+
+cJSON *leap_json_load(const char *path)
+{
+	size_t bytes;
+	char *text = leap_json_load_text(path, &bytes);
+	cJSON *json = text ? leap_json_parse(text, bytes) : NULL;
+
 	free(text);
 	return json;
 }

@@ -82,6 +82,12 @@ cJSON *leap_json_parse(const char *text, size_t bytes);
  */
 cJSON *leap_json_load(const char *path);
 
+/*
+ * Returns the text that leap_json_load() would parse, ending with a NUL, or
+ * else NULL. The caller frees it with free().
+ */
+char *leap_json_load_text(const char *path, size_t *bytes);
+
 /* Replaces `path` atomically. Returns 0 or a negative errno. */
 int leap_json_save(const char *path, const cJSON *json, struct leap_diag *diag);
 

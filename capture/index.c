@@ -94,13 +94,15 @@ uint64_t leap_record_hash(const struct leap_record *record, uint64_t hash)
 }
 
 /* Returns the page that a record belongs to, or NULL if memory runs out. */
-static struct leap_page *page_for(struct leap_capture *capture,
-				  const struct leap_record *record, bool fresh)
+static struct leap_file_page *page_for(struct leap_capture *capture,
+				       const struct leap_record *record,
+				       bool fresh)
 {
-	const struct leap_page next = { .offset = record->offset,
-					.first_mark =
-						capture->marks.captured_count };
-	struct leap_page *page;
+	const struct leap_file_page next = {
+		.offset = record->offset,
+		.first_mark = capture->marks.captured_count
+	};
+	struct leap_file_page *page;
 
 	if ((fresh || !capture->pages.count) && LEAP_PUSH(capture->pages, next))
 		return NULL;
@@ -298,7 +300,7 @@ static int add_marks(struct leap_capture *capture,
 	size_t count = record->frame.head_bytes / sizeof(struct leap_mark);
 	size_t pages = capture->pages.count;
 	uint64_t last_ticks = capture->last_mark_ticks;
-	struct leap_page *page;
+	struct leap_file_page *page;
 	struct leap_mark mark;
 
 	for (size_t i = 0; i < count; i++) {

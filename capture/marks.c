@@ -237,7 +237,7 @@ static int read_mark(struct reader *reader)
 		return ret;
 	mark = (struct leap_mark){ values[SEQ], values[BEFORE], values[AFTER],
 				   (uint32_t)values[LEVEL], 0 };
-	return LEAP_PUSH(reader->marks->edges, mark) ?
+	return LEAP_BIG_PUSH(reader->marks->edges, mark) ?
 		       leap_fail_memory(reader->text.diag) :
 		       0;
 }
@@ -405,7 +405,7 @@ int leap_marks_save(const char *path, const struct leap_marks *marks,
 
 void leap_marks_free(struct leap_marks *marks)
 {
-	free(marks->edges.at);
+	leap_big_free(marks->edges.at);
 	free(marks->pairs.at);
 	*marks = (struct leap_marks){ 0 };
 }

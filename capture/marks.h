@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/array.h"
+#include "base/big_array.h"
 #include "base/diag.h"
 #include "capture/stream.h"
 
@@ -56,7 +56,7 @@ struct leap_marks {
 	char boot_id[LEAP_BOOT_ID_SIZE]; /* "" where unknown */
 	bool by_load; /* the marks switched a CPU load, not a wire */
 	char rail[LEAP_NAME_SIZE]; /* the rail that shows that load, or "" */
-	LEAP_ARRAY(struct leap_mark) edges; /* empty if a capture has them */
+	LEAP_ARRAY(struct leap_mark) edges; /* big; empty with `capture` */
 	const struct leap_capture *capture;
 	size_t captured_count;
 	/* A pointer, so that `leap-mark` need not link the capture's reader. */
@@ -75,7 +75,7 @@ static inline struct leap_mark leap_marks_at(const struct leap_marks *marks,
 					     size_t index)
 {
 	return marks->capture ? marks->read(marks->capture, index) :
-				marks->edges.at[index];
+				*LEAP_BIG_AT(marks->edges.at, index);
 }
 
 /*

@@ -187,7 +187,7 @@ static bool was_indexed(const struct leap_capture *capture,
 static int load(const struct leap_capture *capture, size_t at,
 		struct loaded_page *into)
 {
-	const struct leap_page *page = &capture->pages.at[at];
+	const struct leap_file_page *page = &capture->pages.at[at];
 	struct leap_records records = { .fd = capture->fd };
 	struct leap_record record;
 	uint64_t hash = 0;
@@ -308,7 +308,7 @@ struct leap_block leap_capture_block(const struct leap_capture *capture,
 struct leap_mark leap_capture_mark(const struct leap_capture *capture,
 				   size_t index)
 {
-	const struct leap_page *pages = capture->pages.at;
+	const struct leap_file_page *pages = capture->pages.at;
 	struct lane *lane = enter(capture);
 	size_t at = lane->latest->page;
 	const struct loaded_page *page;

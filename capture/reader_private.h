@@ -18,7 +18,7 @@ struct leap_file_range {
  * A stretch of the file, which ends where the next page begins. It holds at
  * most one group of each stream, and is read again as a whole.
  */
-struct leap_page {
+struct leap_file_page {
 	uint64_t offset;
 	size_t first_mark;
 	size_t mark_count;
@@ -46,7 +46,7 @@ struct leap_capture {
 	int fd;
 	struct leap_header header;
 	struct leap_stream_index streams[LEAP_MAX_STREAMS];
-	LEAP_ARRAY(struct leap_page) pages;
+	LEAP_ARRAY(struct leap_file_page) pages;
 	struct leap_page_cache *cache;
 	struct leap_marks marks;
 	uint64_t last_mark_ticks;

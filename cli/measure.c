@@ -10,14 +10,23 @@
 #include "cli/cli.h"
 #include "cli/held_warnings.h"
 #include "cli/report_text.h"
+#include "report/follower.h"
 #include "report/stats/stats.h"
+
+/* The follower of the capture that this process is making, or NULL. */
+static struct leap_follower *follower;
+
+static void follow(const char *capture_path)
+{
+	follower = leap_follower_start(capture_path);
+}
 
 double cli_iterations_lacking(const char *folder, double precision)
 {
 	const struct leap_analysis_options options = {
 		.depth = LEAP_DEPTH_SUMMARY,
-		.sync_afresh = true,
 		.all_sessions = true,
+		.follower = follower,
 	};
 	const struct leap_summary *summary;
 	struct leap_analysis *analysis;
@@ -94,7 +103,7 @@ static void print_resume_command(const char *folder)
 int cli_measure(struct leap_measurement_options *wanted, bool quiet,
 		cli_results_fn *print, const void *context)
 {
-	const struct leap_analysis_options options = {
+	struct leap_analysis_options options = {
 		.depth = LEAP_DEPTH_SYNC,
 		.all_sessions = true,
 		.precision = wanted->precision_pct / 100
@@ -112,8 +121,10 @@ int cli_measure(struct leap_measurement_options *wanted, bool quiet,
 				 &wanted->rig))
 		return CLI_EXIT_LEAP_FAILED;
 	wanted->observer.iterations_lacking = cli_iterations_lacking;
+	wanted->observer.capturing = follow;
 	cli_diag.wants_brevity = is_brief && !wanted->bug_report_path;
 	ret = acquire(wanted, &result);
+	options.follower = follower;
 	if (is_brief)
 		cli_hold_warnings();
 	if (!ret && result.kept)
@@ -131,6 +142,8 @@ int cli_measure(struct leap_measurement_options *wanted, bool quiet,
 	fflush(out);
 	cli_release_warnings(NULL);
 	leap_analysis_close(analysis);
+	leap_follower_free(follower);
+	follower = NULL;
 	/* A short report's last line says where the run is. */
 	status = cli_conclude(&result, ret,
 			      quiet || (is_brief && printed && !ret));

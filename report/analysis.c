@@ -78,6 +78,18 @@ static int choose_sync_rail(struct leap_analysis *analysis, const char *name,
 	return 0;
 }
 
+static int open_capture(struct leap_analysis *analysis, struct leap_diag *diag)
+{
+	struct leap_path path = leap_run_path(&analysis->run, LEAP_RUN_CAPTURE);
+
+	analysis->followed =
+		leap_follower_lend(analysis->options.follower, path.text, diag);
+	if (!analysis->followed)
+		return leap_capture_open(path.text, &analysis->capture, diag);
+	analysis->capture = analysis->followed->capture;
+	return 0;
+}
+
 static int open_inputs(struct leap_analysis *analysis, const char *folder,
 		       struct leap_diag *diag)
 {
@@ -87,9 +99,7 @@ static int open_inputs(struct leap_analysis *analysis, const char *folder,
 	int ret = leap_run_open(run, folder, diag);
 
 	if (!ret)
-		ret = leap_capture_open(
-			leap_run_path(run, LEAP_RUN_CAPTURE).text,
-			&analysis->capture, diag);
+		ret = open_capture(analysis, diag);
 	if (ret)
 		return ret;
 	analysis->own_control = leap_run_path(run, LEAP_RUN_CONTROL);
@@ -123,7 +133,10 @@ static int make_map(struct leap_analysis *analysis, struct leap_diag *diag)
 {
 	const struct leap_analysis_options *options = &analysis->options;
 	struct leap_path path = leap_run_path(&analysis->run, LEAP_RUN_SYNC);
-	bool cached = !options->sync_afresh && !options->keep_residuals;
+	bool grows =
+		analysis->followed && !leap_capture_is_whole(analysis->capture);
+	bool cached =
+		!options->sync_afresh && !options->keep_residuals && !grows;
 	struct leap_diag ignored = { 0 };
 	int ret;
 
@@ -131,6 +144,8 @@ static int make_map(struct leap_analysis *analysis, struct leap_diag *diag)
 	    !leap_sync_load(path.text, &analysis->inputs, &analysis->map))
 		return 0;
 	ret = leap_sync(&analysis->inputs, &analysis->map, diag);
+	if (!ret)
+		ret = leap_capture_check(analysis->capture, diag);
 	/* sync.json only saves time, and an archived run may be read-only. */
 	if (!ret && cached && !changes_board(options))
 		leap_sync_save(path.text, &analysis->inputs, &analysis->map,
@@ -280,6 +295,8 @@ static int make_report(struct leap_analysis *analysis, struct leap_diag *diag)
 		ret = leap_fail_memory(diag);
 	if (!ret)
 		ret = leap_report_make(&inputs, &analysis->report, diag);
+	if (!ret)
+		ret = leap_capture_check(analysis->capture, diag);
 	if (!ret && leap_study_read(leap_analysis_info(analysis),
 				    &analysis->report.study))
 		ret = leap_fail_memory(diag);
@@ -402,7 +419,10 @@ static void close_alone(struct leap_analysis *analysis)
 	discard_results(analysis);
 	leap_pooling_free(&analysis->pooling);
 	leap_marks_free(&analysis->other_marks);
-	leap_capture_close(analysis->capture);
+	if (analysis->followed)
+		leap_follower_return(analysis->options.follower);
+	else
+		leap_capture_close(analysis->capture);
 	leap_profile_close(&analysis->profile);
 	cJSON_Delete(analysis->info);
 	free((void *)analysis->sessions.at);

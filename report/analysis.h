@@ -15,6 +15,8 @@
 #include "run/folder.h"
 #include "run/profile.h"
 
+struct leap_follower;
+
 /* How far an analysis goes. Each depth includes those before it. */
 enum leap_depth {
 	LEAP_DEPTH_CAPTURE, /* the run, its capture, its marks and its board */
@@ -65,6 +67,8 @@ struct leap_analysis_options {
 	char *const *pooled;
 	/* The interval that advice aims for, as a share of the mean. */
 	double precision;
+	/* What it knows of a capture is used, if that is one of the run's. */
+	struct leap_follower *follower;
 };
 
 /*

@@ -3,6 +3,7 @@
 #define LEAP_REPORT_ANALYSIS_PARTS_H
 
 #include "report/analysis.h"
+#include "report/follower.h"
 #include "report/pool/pooling.h"
 #include "sync/sync.h"
 
@@ -13,6 +14,7 @@ struct leap_analysis {
 	struct leap_path own_control;
 	cJSON *info;
 	struct leap_capture *capture;
+	const struct leap_followed *followed; /* if it lent that capture */
 	/* `inputs` points to these where they replace the capture's own. */
 	struct leap_board other_board;
 	struct leap_marks other_marks;

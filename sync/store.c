@@ -1,14 +1,38 @@
 /* sync.json: a cache of the clock map that people can read too. */
+#include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/file.h"
 #include "base/json.h"
-#include "sync/sync.h"
+#include "base/number.h"
+#include "sync/pace.h"
 
-/* Raise it with any change that moves a knot, so that old maps are remade. */
-#define METHOD_VERSION 2
+/* Raise it with any change that moves a knot. See is_usable() for old maps. */
+#define METHOD_VERSION 3
+/* Maps of earlier versions have a capture's own marks in their fingerprint. */
+#define FIRST_WITHOUT_OWN_MARKS 3
+#define KNOTS_KEY "\"knots\""
 #define LARGEST_COUNT 1e15 /* below 2^53, so a double holds it exactly */
+
+/* The arrays that a segment's knots are stored as, in this order. */
+static const struct {
+	const char *key;
+	size_t offset;
+} knot_arrays[] = {
+	{ "\"stream_s\"", offsetof(struct leap_knot, stream_s) },
+	{ "\"host_s\"", offsetof(struct leap_knot, host_s) },
+	{ "\"err_s\"", offsetof(struct leap_knot, err_s) },
+};
+
+static double *knot_value(const struct leap_segment_map *s, size_t knot,
+			  size_t array)
+{
+	return (double *)(void *)((char *)&s->knots.at[knot] +
+				  knot_arrays[array].offset);
+}
 
 static void mix(uint64_t *hash, const void *data, size_t bytes)
 {
@@ -25,12 +49,13 @@ static void mix_real(uint64_t *hash, double value)
 	mix(hash, &value, sizeof(value));
 }
 
-static void mix_inputs(uint64_t *hash, const struct leap_sync_inputs *inputs)
+static void mix_inputs(uint64_t *hash, const struct leap_sync_inputs *inputs,
+		       size_t version)
 {
 	const struct leap_board_sync *sync = &inputs->board->sync;
 	const struct leap_marks *marks = inputs->marks;
 
-	mix_whole(hash, METHOD_VERSION);
+	mix_whole(hash, version);
 	mix_whole(hash, leap_capture_fingerprint(inputs->capture));
 	mix_whole(hash, sync->input.present);
 	if (sync->input.present) {
@@ -45,6 +70,10 @@ static void mix_inputs(uint64_t *hash, const struct leap_sync_inputs *inputs)
 	mix(hash, marks->boot_id, strlen(marks->boot_id));
 	if (marks->by_load || marks->rail[0])
 		mix(hash, marks->rail, strlen(marks->rail) + 1);
+	/* The capture's fingerprint covers its own marks. */
+	if (marks->capture == inputs->capture &&
+	    version >= FIRST_WITHOUT_OWN_MARKS)
+		return;
 	mix_whole(hash, leap_marks_count(marks));
 	for (size_t i = 0; i < leap_marks_count(marks); i++) {
 		const struct leap_mark mark = leap_marks_at(marks, i);
@@ -75,11 +104,11 @@ static void mix_load(uint64_t *hash, const struct leap_board *board,
 }
 
 static uint64_t fingerprint(const struct leap_sync_inputs *inputs,
-			    const struct leap_clock_map *map)
+			    const struct leap_clock_map *map, size_t version)
 {
 	uint64_t hash = 0;
 
-	mix_inputs(&hash, inputs);
+	mix_inputs(&hash, inputs, version);
 	mix_whole(&hash, map->origin_ticks);
 	mix_real(&hash, map->ticks_per_second);
 	for (size_t i = 0; i < map->segments.count; i++) {
@@ -125,31 +154,15 @@ static bool add_statistics(cJSON *list, const struct leap_segment_map *s)
 	return leap_json_add(list, NULL, json) && ok;
 }
 
-static bool add_knots(cJSON *list, const struct leap_segment_map *s)
-{
-	cJSON *json = cJSON_CreateObject();
-	cJSON *stream = cJSON_AddArrayToObject(json, "stream_s");
-	cJSON *host = cJSON_AddArrayToObject(json, "host_s");
-	cJSON *err = cJSON_AddArrayToObject(json, "err_s");
-	bool ok = true;
-
-	for (size_t k = 0; k < s->knots.count && ok; k++)
-		ok = leap_json_add_number(stream, NULL,
-					  s->knots.at[k].stream_s) &&
-		     leap_json_add_number(host, NULL, s->knots.at[k].host_s) &&
-		     leap_json_add_number(err, NULL, s->knots.at[k].err_s);
-	return leap_json_add(list, NULL, json) && ok;
-}
-
-int leap_sync_save(const char *path, const struct leap_sync_inputs *inputs,
-		   const struct leap_clock_map *map, struct leap_diag *diag)
+/* Returns all of the file but its knots as text, for free(), or NULL. */
+static char *print_head(const struct leap_sync_inputs *inputs,
+			const struct leap_clock_map *map)
 {
 	cJSON *json = cJSON_CreateObject();
 	bool ok = leap_json_add_text(
 		json, "source", leap_capture_header(inputs->capture)->source);
 	cJSON *segments = cJSON_AddArrayToObject(json, "segments");
-	cJSON *knots;
-	int err;
+	char *text;
 
 	ok &= leap_json_add_u64(json, "origin_ticks", map->origin_ticks);
 	ok &= leap_json_add_number(json, "ticks_per_second",
@@ -157,14 +170,53 @@ int leap_sync_save(const char *path, const struct leap_sync_inputs *inputs,
 	ok &= leap_json_add_number(json, "warnings",
 				   (double)map->warning_count);
 	ok &= leap_json_add_number(json, "method_version", METHOD_VERSION);
-	ok &= leap_json_add_u64(json, "fingerprint", fingerprint(inputs, map));
-	knots = cJSON_AddArrayToObject(json, "knots");
+	ok &= leap_json_add_u64(json, "fingerprint",
+				fingerprint(inputs, map, METHOD_VERSION));
 	for (size_t i = 0; i < map->segments.count && ok; i++)
-		ok = add_statistics(segments, &map->segments.at[i]) &&
-		     add_knots(knots, &map->segments.at[i]);
-	err = ok && segments && knots ? leap_json_save(path, json, diag) :
-					leap_fail_memory(diag);
+		ok = add_statistics(segments, &map->segments.at[i]);
+	text = ok && segments ? cJSON_Print(json) : NULL;
 	cJSON_Delete(json);
+	return text;
+}
+
+/*
+ * The knots are written and read without cJSON, whose tree would take ten times
+ * their memory: 25 MiB for a day.
+ */
+static void put_knots(FILE *out, const struct leap_segment_map *s)
+{
+	for (size_t i = 0; i < LEAP_COUNT(knot_arrays); i++) {
+		fprintf(out, "%s\n\t\t\t%s:\t[", i ? "," : "{",
+			knot_arrays[i].key);
+		for (size_t k = 0; k < s->knots.count; k++)
+			fprintf(out, "%s%s", k ? ", " : "",
+				leap_digits(*knot_value(s, k, i),
+					    DBL_DECIMAL_DIG)
+					.text);
+		fputc(']', out);
+	}
+	fputs("\n\t\t}", out);
+}
+
+int leap_sync_save(const char *path, const struct leap_sync_inputs *inputs,
+		   const struct leap_clock_map *map, struct leap_diag *diag)
+{
+	char *head = print_head(inputs, map);
+	struct leap_output out;
+	int err = head ? leap_output_open(&out, path, diag) :
+			 leap_fail_memory(diag);
+
+	if (!err) {
+		*strrchr(head, '\n') = '\0';
+		fprintf(out.file, "%s,\n\t" KNOTS_KEY ":\t[", head);
+		for (size_t i = 0; i < map->segments.count; i++) {
+			fputs(i ? ", " : "", out.file);
+			put_knots(out.file, &map->segments.at[i]);
+		}
+		fputs("]\n}\n", out.file);
+		err = leap_output_commit(&out, diag);
+	}
+	free(head);
 	return err;
 }
 
@@ -202,55 +254,97 @@ static struct leap_segment_map read_statistics(const cJSON *json)
 	};
 }
 
-static const cJSON *first_in(const cJSON *json, const char *key)
+/* Reads a segment's next array, and moves `*text` past it. */
+static int read_knots(char **text, struct leap_segment_map *s, size_t array)
 {
-	return cJSON_GetArrayItem(cJSON_GetObjectItem(json, key), 0);
+	char *at = strchr(*text, '[');
+	size_t k = 0;
+
+	for (; at && (!k || *at == ','); k++) {
+		if (!array && LEAP_PUSH(s->knots, (struct leap_knot){ 0 }))
+			return -ENOMEM;
+		if (k == s->knots.count)
+			return -ESTALE;
+		*knot_value(s, k, array) = strtod(at + 1, &at);
+	}
+	*text = at;
+	return k < 2 ? -ESTALE : 0;
 }
 
-static int read_knots(const cJSON *json, struct leap_segment_map *s)
+/*
+ * An earlier version's map keeps the results that were published with it. Its
+ * bounds hold, unless it rests on a wrong sample rate, which the first version
+ * did not look for.
+ */
+static bool is_usable(const struct leap_capture *capture, size_t version)
 {
-	const cJSON *stream = first_in(json, "stream_s");
-	const cJSON *host = first_in(json, "host_s");
-	const cJSON *err = first_in(json, "err_s");
+	const struct leap_sync_job job = {
+		.capture = capture,
+		.header = leap_capture_header(capture),
+		.own_marks = leap_capture_marks(capture),
+		.diag = &(struct leap_diag){ 0 },
+	};
+	struct leap_pace pace;
 
-	for (; stream && host && err;
-	     stream = stream->next, host = host->next, err = err->next) {
-		struct leap_knot knot = { cJSON_GetNumberValue(stream),
-					  cJSON_GetNumberValue(host),
-					  cJSON_GetNumberValue(err) };
+	for (size_t i = 0; version == 1 && i < job.header->stream_count; i++)
+		if (leap_pace_find(&job, i, &pace) || pace.likely)
+			return false;
+	return version <= METHOD_VERSION;
+}
 
-		if (LEAP_PUSH(s->knots, knot))
+/* `knots` is the file's text from the bracket that opens their list. */
+static int read_map(const cJSON *head, char *knots,
+		    const struct leap_sync_inputs *inputs,
+		    struct leap_clock_map *map)
+{
+	size_t version = read_count(head, "method_version");
+	const cJSON *segment;
+	int err = 0;
+
+	/* Syncing again repeats the warnings, which every report must show. */
+	if (read_count(head, "warnings") ||
+	    !is_usable(inputs->capture, version))
+		return -ESTALE;
+	map->origin_ticks = leap_json_u64(head, "origin_ticks", 0);
+	map->ticks_per_second = leap_json_number(head, "ticks_per_second", NAN);
+	knots++;
+	cJSON_ArrayForEach (segment, leap_json_item(head, "segments")) {
+		struct leap_segment_map *s;
+
+		if (LEAP_PUSH(map->segments, read_statistics(segment)))
 			return -ENOMEM;
+		s = &map->segments.at[map->segments.count - 1];
+		for (size_t i = 0; i < LEAP_COUNT(knot_arrays) && !err; i++)
+			err = read_knots(&knots, s, i);
+		if (err)
+			return err;
 	}
-	return s->knots.count < 2 ? -ESTALE : 0;
+	return leap_json_u64(head, "fingerprint", 0) ==
+			       fingerprint(inputs, map, version) ?
+		       0 :
+		       -ESTALE;
 }
 
 int leap_sync_load(const char *path, const struct leap_sync_inputs *inputs,
 		   struct leap_clock_map *map)
 {
-	cJSON *json = leap_json_load(path);
-	const cJSON *segment = first_in(json, "segments");
-	const cJSON *knots = first_in(json, "knots");
-	/* Syncing again repeats the warnings, which every report must show. */
-	int err = json && !read_count(json, "warnings") ? 0 : -ESTALE;
+	char *text = leap_json_load_text(path, &(size_t){ 0 });
+	char *key = text ? strstr(text, KNOTS_KEY) : NULL;
+	char *knots = key ? strchr(key, '[') : NULL;
+	cJSON *head = NULL;
+	int err = -ESTALE;
 
-	*map = (struct leap_clock_map){
-		.origin_ticks = leap_json_u64(json, "origin_ticks", 0),
-		.ticks_per_second =
-			leap_json_number(json, "ticks_per_second", NAN),
-	};
-	for (; segment && knots && !err;
-	     segment = segment->next, knots = knots->next) {
-		err = LEAP_PUSH(map->segments, read_statistics(segment));
-		if (!err)
-			err = read_knots(
-				knots,
-				&map->segments.at[map->segments.count - 1]);
+	*map = (struct leap_clock_map){ 0 };
+	if (knots) {
+		/* The knots come last, so an empty key ends the object here. */
+		char *end = stpcpy(key, "\"\":0}");
+
+		head = leap_json_parse(text, (size_t)(end - text));
 	}
-	if (!err &&
-	    leap_json_u64(json, "fingerprint", 0) != fingerprint(inputs, map))
-		err = -ESTALE;
-	cJSON_Delete(json);
+	if (head)
+		err = read_map(head, knots, inputs, map);
+	cJSON_Delete(head);
+	free(text);
 	if (err)
 		leap_map_free(map);
 	return err;

@@ -48,8 +48,9 @@ int leap_sync_save(const char *path, const struct leap_sync_inputs *inputs,
  * leap_map_free().
  *
  * Returns 0, -ENOMEM, or -ESTALE if the map must be made again: the file is
- * absent, unreadable or edited, or was made from other inputs, by another
- * version of the method, or with warnings. A failure leaves nothing to free.
+ * absent, unreadable or edited, or was made from other inputs, with warnings,
+ * or by a version of the method whose result may not hold. A failure leaves
+ * nothing to free.
  */
 int leap_sync_load(const char *path, const struct leap_sync_inputs *inputs,
 		   struct leap_clock_map *map);

@@ -139,6 +139,16 @@ Bridge_Average_Power(W) = 0.00100000
 	leap report run --format tsv | cmp - elsewhere/renamed/regions.tsv
 }
 
+@test "a clock map that the release stored is used as it is" {
+	cp -r "$ROOT/tests/data/version-1" run
+	cp "$ROOT/tests/data/version-1-sync.json" run/sync.json
+	run -0 --separate-stderr leap report run --format tsv
+	cmp run/sync.json "$ROOT/tests/data/version-1-sync.json"
+	near "$(cells energy_j tag=steady rail=total <<<"$output")" "0.7 * 41.5" 1e-6
+	leap sync run
+	[ "$(jq .method_version run/sync.json)" -gt 1 ]
+}
+
 @test "-b gives other numbers, and leaves the run's own alone" {
 	import_steady
 	leap report run >/dev/null
