@@ -278,11 +278,12 @@ static int read_knots(char **text, struct leap_segment_map *s, size_t array)
  */
 static bool is_usable(const struct leap_capture *capture, size_t version)
 {
+	struct leap_diag quiet = { 0 };
 	const struct leap_sync_job job = {
 		.capture = capture,
 		.header = leap_capture_header(capture),
 		.own_marks = leap_capture_marks(capture),
-		.diag = &(struct leap_diag){ 0 },
+		.diag = &quiet,
 	};
 	struct leap_pace pace;
 
