@@ -21,6 +21,7 @@
 #define MOST_RESIDENT_BYTES ((size_t)64 << 20)
 #define STRETCH_BYTES ((size_t)1 << LEAP_BIG_STRETCH_BITS)
 #define RECENT_FETCHES 8
+#define NEAR_BYTES ((uintptr_t)12 << 10)
 
 struct mapping {
 	char *at;
@@ -37,7 +38,7 @@ static struct {
 	size_t mapped_bytes;
 	int statm_fd; /* open while there are mappings */
 	size_t other_bytes; /* of files, resident when no array was */
-	uintptr_t fetched[RECENT_FETCHES]; /* stretches */
+	uintptr_t fetched[RECENT_FETCHES]; /* addresses */
 	size_t fetch_count;
 } all = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
@@ -99,17 +100,16 @@ void leap_big_enter(const void *item)
 }
 
 /*
- * Mapping a stretch takes as long as several reads, so it pays only if more of
- * it will be wanted. A second visit within a short time is the sign of that.
+ * Mapping a stretch takes as long as ten reads, so it pays only if more of it
+ * will be wanted. An item near a recent one is the sign of that.
  */
-static bool is_visited_again(const void *item)
+static bool is_near_recent(const void *item)
 {
-	uintptr_t stretch = (uintptr_t)item >> LEAP_BIG_STRETCH_BITS;
-
 	for (size_t i = 0; i < RECENT_FETCHES; i++)
-		if (all.fetched[i] == stretch)
+		if ((uintptr_t)item + NEAR_BYTES - all.fetched[i] <
+		    2 * NEAR_BYTES)
 			return true;
-	all.fetched[all.fetch_count++ % RECENT_FETCHES] = stretch;
+	all.fetched[all.fetch_count++ % RECENT_FETCHES] = (uintptr_t)item;
 	return false;
 }
 
@@ -120,7 +120,7 @@ const void *leap_big_fetch(const void *item, size_t bytes, void *copy)
 
 	pthread_mutex_lock(&all.lock);
 	mapping = mapping_of(item);
-	if (mapping && !is_visited_again(item))
+	if (mapping && !is_near_recent(item))
 		far = *mapping;
 	else
 		enter(item, mapping);

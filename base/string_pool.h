@@ -1,10 +1,11 @@
 /*
  * Copies of many strings, such as a control file's tags and descriptions, that
- * are freed all at once.
+ * are freed all at once. They are kept in big arrays; see base/big_array.h.
  */
 #ifndef LEAP_BASE_STRING_POOL_H
 #define LEAP_BASE_STRING_POOL_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 struct leap_string_pool;
@@ -34,6 +35,9 @@ struct leap_pooled *leap_pool_find(const struct leap_string_pool *pool,
  */
 struct leap_pooled *leap_pool_intern(struct leap_string_pool *pool,
 				     const char *text);
+
+/* Returns how many different strings were interned. */
+size_t leap_pool_count(const struct leap_string_pool *pool);
 
 /* Frees the pool with all its strings and entries. `pool` may be NULL. */
 void leap_pool_free(struct leap_string_pool *pool);

@@ -44,8 +44,8 @@ static void relay_warning(void *context, const char *message)
 static bool lacks_samples(const struct leap_report *report)
 {
 	for (size_t i = 0; i < report->region_count; i++)
-		if (report->regions[i].caliper->iteration &&
-		    report->regions[i].flags & LEAP_FLAG_OUTSIDE)
+		if (leap_report_region(report, i)->caliper->iteration &&
+		    leap_report_region(report, i)->flags & LEAP_FLAG_OUTSIDE)
 			return true;
 	return false;
 }
@@ -57,7 +57,8 @@ static bool lacks_last_baseline(const struct leap_report *report)
 	bool has_rounds = false;
 
 	for (size_t i = 0; i < report->region_count; i++) {
-		const struct leap_region *region = &report->regions[i];
+		const struct leap_region *region =
+			leap_report_region(report, i);
 
 		has_rounds |= region->caliper->iteration != 0;
 		baselines += !strcmp(region->caliper->tag, LEAP_TAG_IDLE) &&

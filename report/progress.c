@@ -68,7 +68,8 @@ static int note_entries(struct tally *tally, const cJSON *info)
 static int note_calipers(struct tally *tally, const struct leap_report *report)
 {
 	for (size_t i = 0; i < report->region_count; i++) {
-		const struct leap_region *region = &report->regions[i];
+		const struct leap_region *region =
+			leap_report_region(report, i);
 		const struct leap_caliper_line *line = region->caliper;
 		bool lost = region->flags &
 			    (LEAP_FLAG_OUTSIDE | LEAP_FLAG_UNCLOSED);

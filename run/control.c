@@ -287,20 +287,45 @@ int leap_control_add(struct leap_control *control,
 		     struct leap_caliper_line *caliper)
 {
 	struct leap_string_pool *pool =
-		control->strings ? control->strings : leap_pool_new();
+		control->names ? control->names : leap_pool_new();
 	struct leap_pooled *tag =
 		pool ? leap_pool_intern(pool, caliper->tag) : NULL;
 
-	control->strings = pool;
-	if (!tag)
+	control->names = pool;
+	if (!control->descriptions)
+		control->descriptions = leap_pool_new();
+	if (!tag || !control->descriptions)
 		return -ENOMEM;
 	caliper->tag = tag->text;
 	caliper->rep = ++tag->count;
-	caliper->description = leap_pool_copy(pool, caliper->description);
+	caliper->description =
+		leap_pool_copy(control->descriptions, caliper->description);
 	if (!caliper->description || !intern(pool, &caliper->command) ||
 	    !intern(pool, &caliper->thread) || !intern(pool, &caliper->process))
 		return -ENOMEM;
-	return LEAP_PUSH(control->calipers, *caliper);
+	return LEAP_BIG_PUSH(control->calipers, *caliper);
+}
+
+int leap_control_add_read(struct leap_control *control,
+			  struct leap_caliper_line *caliper,
+			  const struct leap_text *text)
+{
+	if (leap_control_add(control, caliper))
+		return leap_fail_memory(text->diag);
+	if (control->calipers.count > LEAP_MOST_CALIPERS)
+		leap_set_line_error(text->diag, text->path, text->number,
+				    "more than %d calipers; split the file, "
+				    "and report each part with -e",
+				    LEAP_MOST_CALIPERS);
+	else if (leap_pool_count(control->names) > LEAP_MOST_CALIPER_NAMES)
+		leap_set_line_error(text->diag, text->path, text->number,
+				    "more than %d different tags, commands and "
+				    "threads; move what differs into the "
+				    "descriptions, or split the file",
+				    LEAP_MOST_CALIPER_NAMES);
+	else
+		return 0;
+	return -EFBIG;
 }
 
 /* Two calipers with no newline between them would pass for one good line. */
@@ -333,9 +358,9 @@ static int read_caliper(struct reader *reader)
 	warn_of_joined_lines(reader);
 	ret = parse_caliper(reader, &caliper);
 	reader->plain_count += !ret;
-	if (!ret && leap_control_add(reader->control, &caliper))
-		return leap_fail_memory(reader->text.diag);
-	return ret;
+	return ret ? ret :
+		     leap_control_add_read(reader->control, &caliper,
+					   &reader->text);
 }
 
 /* "#3 of 10" is more likely a description than a commented-out caliper. */
@@ -411,9 +436,8 @@ static int read_any_line(struct reader *reader)
 	if (ret > 0) {
 		reader->is_log = true;
 		reader->title_line = 0;
-		return leap_control_add(reader->control, &found.caliper) ?
-			       leap_fail_memory(reader->text.diag) :
-			       0;
+		return leap_control_add_read(reader->control, &found.caliper,
+					     &reader->text);
 	}
 	if (ret)
 		return ret;
@@ -503,7 +527,7 @@ size_t leap_control_count_own_tags(const struct leap_control *control)
 	size_t count = 0;
 
 	for (size_t i = 0; i < control->calipers.count; i++)
-		count += control->calipers.at[i].tag[0] == '@';
+		count += LEAP_BIG_AT(control->calipers.at, i)->tag[0] == '@';
 	return count;
 }
 
@@ -513,7 +537,8 @@ int leap_control_borrow_runs(struct leap_control *control,
 	if (leap_control_count_own_tags(from) < 2)
 		return 0;
 	for (size_t i = 0; i < from->calipers.count; i++) {
-		struct leap_caliper_line caliper = from->calipers.at[i];
+		struct leap_caliper_line caliper =
+			*LEAP_BIG_AT(from->calipers.at, i);
 
 		caliper.line = 0;
 		if (caliper.tag[0] == '@' &&
@@ -525,8 +550,9 @@ int leap_control_borrow_runs(struct leap_control *control,
 
 void leap_control_free(struct leap_control *control)
 {
-	free(control->calipers.at);
+	leap_big_free(control->calipers.at);
 	free(control->pauses.at);
-	leap_pool_free(control->strings);
+	leap_pool_free(control->names);
+	leap_pool_free(control->descriptions);
 	*control = (struct leap_control){ 0 };
 }

@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "base/array.h"
+#include "base/big_array.h"
 #include "base/diag.h"
 #include "run/flags.h"
 #include "run/pause.h"
@@ -16,6 +16,13 @@
 #define LEAP_TAG_COMMAND "@command"
 #define LEAP_TAG_IDLE "@idle"
 #define LEAP_TAG_EFFECTIVE "@effective" /* only in a table of rounds */
+
+/*
+ * The limits of a control file. Calipers are counted in 32 bits, and their
+ * different tags, commands, threads and processes are kept in memory.
+ */
+#define LEAP_MOST_CALIPERS 100000000
+#define LEAP_MOST_CALIPER_NAMES 1000000
 
 /* The clock on which a caliper's time is given. */
 enum leap_timebase {
@@ -90,8 +97,10 @@ struct leap_string_pool;
 
 /* A loaded control file. */
 struct leap_control {
-	LEAP_ARRAY(struct leap_caliper_line) calipers; /* in the file's order */
-	struct leap_string_pool *strings;
+	/* A big array, in the file's order. */
+	LEAP_ARRAY(struct leap_caliper_line) calipers;
+	struct leap_string_pool *names; /* tags, commands and so on, interned */
+	struct leap_string_pool *descriptions;
 	uint64_t ended_lines; /* the file's lines that have a line end */
 	/* The run's, which flag the calipers. The file itself has none. */
 	struct leap_pauses pauses;

@@ -106,7 +106,8 @@ static const cJSON *first_lost_iteration(const struct leap_control *control,
 	const cJSON *entry;
 
 	for (size_t i = 0; i < control->calipers.count; i++) {
-		const struct leap_caliper_line *line = &control->calipers.at[i];
+		const struct leap_caliper_line *line =
+			LEAP_BIG_AT(control->calipers.at, i);
 
 		if (line->start.base == LEAP_TIME_TICKS &&
 		    !strcmp(line->tag, LEAP_TAG_COMMAND) &&
@@ -141,7 +142,8 @@ static bool is_rewritten(const struct leap_control *control, const cJSON *last)
 	bool on_host_clock = !control->calipers.count;
 
 	for (size_t i = 0; i < control->calipers.count; i++) {
-		const struct leap_caliper_line *line = &control->calipers.at[i];
+		const struct leap_caliper_line *line =
+			LEAP_BIG_AT(control->calipers.at, i);
 		enum leap_timebase base = line->start.base;
 
 		if (base == LEAP_TIME_TICKS &&

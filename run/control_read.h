@@ -27,6 +27,14 @@ int leap_caliper_read_times(const struct leap_text *text, char *start,
 int leap_caliper_read_key(const struct leap_text *text, char *cell,
 			  struct leap_caliper_line *caliper);
 
+/*
+ * Adds the caliper of the current line, as leap_control_add() does. Returns 0,
+ * -ENOMEM, or -EFBIG if the file then exceeds a limit.
+ */
+int leap_control_add_read(struct leap_control *control,
+			  struct leap_caliper_line *caliper,
+			  const struct leap_text *text);
+
 /* A caliper from a log. Its strings point into the line, or into `thread`. */
 struct leap_log_caliper {
 	struct leap_caliper_line caliper;

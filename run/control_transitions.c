@@ -66,9 +66,7 @@ static int put_high(void *context, int64_t start_ns, int64_t end_ns,
 		.flags = flags,
 	};
 
-	return leap_control_add(file->control, &caliper) ?
-		       leap_fail_memory(file->text->diag) :
-		       0;
+	return leap_control_add_read(file->control, &caliper, file->text);
 }
 
 static int split_row(struct transitions *file)

@@ -76,7 +76,7 @@ static void keep_new(struct leap_control *offered, struct leap_control *own)
 	      compare_calipers);
 	for (size_t i = 0; i < offered->calipers.count; i++) {
 		const struct leap_caliper_line *caliper =
-			&offered->calipers.at[i];
+			LEAP_BIG_AT(offered->calipers.at, i);
 
 		if (!bsearch(caliper, own->calipers.at, own->calipers.count,
 			     sizeof(*caliper), compare_calipers))
@@ -101,7 +101,7 @@ find_iteration(const struct leap_control *control,
 {
 	for (size_t i = 0; i < control->calipers.count; i++) {
 		const struct leap_caliper_line *caliper =
-			&control->calipers.at[i];
+			LEAP_BIG_AT(control->calipers.at, i);
 
 		if (is_iteration(caliper) &&
 		    (!like || caliper->start.ticks == like->start.ticks))
@@ -168,7 +168,8 @@ static int write_merged(const char *path, struct leap_control *own,
 		return ret;
 	}
 	for (size_t i = 0; i < offered->calipers.count; i++)
-		leap_control_put(out.file, &offered->calipers.at[i]);
+		leap_control_put(out.file,
+				 LEAP_BIG_AT(offered->calipers.at, i));
 	return leap_output_commit(&out, diag);
 }
 

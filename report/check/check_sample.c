@@ -34,8 +34,8 @@ int leap_sample_vet_run(const struct leap_results *run, struct leap_diag *diag)
 			"workload failed is unknown; measure again",
 			folder);
 	for (size_t i = 0; i < report->region_count; i++)
-		if (report->regions[i].caliper->tag[0] == '@')
-			flags |= report->regions[i].flags;
+		if (leap_report_region(report, i)->caliper->tag[0] == '@')
+			flags |= leap_report_region(report, i)->flags;
 	for (const cJSON *entry = runs_of(run); entry; entry = entry->next)
 		if (leap_json_number(entry, "exit_status", 0) != 0 ||
 		    leap_json_number(entry, "signal", 0) != 0)
@@ -112,8 +112,9 @@ static int find_row(const struct leap_results *run, const char *tag,
 static const struct leap_reading *reading_of(const struct leap_summary_row *row,
 					     size_t member)
 {
-	return leap_region_readings(row->walk.report,
-				    row->walk.rest.members[member]) +
+	return leap_region_readings(
+		       row->walk.report,
+		       leap_group_member(&row->walk.rest, member)) +
 	       row->rail;
 }
 
@@ -128,7 +129,7 @@ static bool is_cut_only_at_ends(const struct leap_summary_row *row)
 
 	for (size_t i = 0; i < group->count; i++) {
 		const struct leap_caliper_line *line =
-			group->members[i]->caliper;
+			leap_group_member(group, i)->caliper;
 		const struct leap_reading *reading = reading_of(row, i);
 
 		if (!(reading->flags & CUT_FLAGS))
@@ -198,7 +199,7 @@ static const char *fault_of(const struct leap_summary_row *row,
 		return "has suspect samples; follow the advice of `leap "
 		       "doctor`";
 	for (size_t i = 0; i < row->n; i++)
-		if (!(row->units[i].coverage >= LEAST_COVERAGE))
+		if (!(LEAP_BIG_AT(row->units, i)->coverage >= LEAST_COVERAGE))
 			return "has poor coverage, under 99 %; measure again "
 			       "at a lower rate or on a quieter machine";
 	/* Negative energy would pass every limit. */
@@ -296,7 +297,7 @@ static int begin_values(struct leap_sample *sample, struct leap_formula formula)
 static void add_all(struct leap_sample *sample, bool as_one)
 {
 	for (size_t i = 0; i < sample->unit_count; i++)
-		leap_values_add(&sample->values, &sample->units[i],
+		leap_values_add(&sample->values, LEAP_BIG_AT(sample->units, i),
 				as_one && i);
 }
 
@@ -333,7 +334,7 @@ static int vet_values(const struct leap_limit *limit,
 			"with leap_caliper_work() or work=N",
 			folder, limit->tag, limit->key);
 	for (size_t i = 0; limit->net && i < sample->unit_count; i++)
-		if (isnan(sample->units[i].idle_j +
+		if (isnan(LEAP_BIG_AT(sample->units, i)->idle_j +
 			  sample->units[i].idle_half_j))
 			return leap_fail(
 				diag, -ENODATA,
@@ -341,7 +342,7 @@ static int vet_values(const struct leap_limit *limit,
 				"needs; measure with --idle SECONDS",
 				folder);
 	for (size_t i = 0; i < values->n; i++)
-		known &= isfinite(values->at[i]);
+		known &= isfinite(*LEAP_BIG_AT(values->at, i));
 	return known ? 0 :
 		       leap_fail(
 			       diag, -ENODATA,
@@ -360,7 +361,7 @@ static int take_units(const struct leap_limit *limit,
 		sample->with_cut = mean_with_cut(sample->row, limit->quantity);
 	sample->bar = find_bar(limit, sample);
 	for (size_t i = 0; i < sample->unit_count; i++)
-		sample->summed |= sample->units[i].calipers > 1;
+		sample->summed |= LEAP_BIG_AT(sample->units, i)->calipers > 1;
 	ret = vet_row(sample->run, limit, sample, diag);
 	return ret ? ret : vet_values(limit, sample, diag);
 }

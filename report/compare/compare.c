@@ -195,7 +195,7 @@ static void warn_lone_in_run(struct leap_results run,
 static bool has_sums(const struct leap_summary_row *row)
 {
 	for (size_t i = 0; i < row->n; i++)
-		if (row->units[i].calipers > 1)
+		if (LEAP_BIG_AT(row->units, i)->calipers > 1)
 			return true;
 	return false;
 }

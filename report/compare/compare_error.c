@@ -130,11 +130,13 @@ static bool split_figure(const struct leap_ratio_side *side, size_t rail,
 	bool ok = true;
 
 	for (size_t i = 0; i < row->walk.rest.count; i++)
-		ok &= add_region(use, report, rail, row->walk.rest.members[i]);
+		ok &= add_region(use, report, rail,
+				 leap_group_member(&row->walk.rest, i));
 	for (size_t i = 0; of.net && i < report->region_count; i++)
-		if (!strcmp(report->regions[i].caliper->tag, LEAP_TAG_IDLE))
+		if (!strcmp(leap_report_region(report, i)->caliper->tag,
+			    LEAP_TAG_IDLE))
 			ok &= add_region(&idle, report, rail,
-					 &report->regions[i]);
+					 leap_report_region(report, i));
 	ok &= per_second(use) && (!of.net || per_second(&idle));
 	for (size_t i = 0; i < LEAP_MAX_RANGES; i++) {
 		use->integral[i] =

@@ -20,13 +20,13 @@ static void take_all(const struct leap_summary_row *row,
 		     struct leap_values *values)
 {
 	for (size_t i = 0; i < row->n; i++)
-		leap_values_add(values, &row->units[i], false);
+		leap_values_add(values, LEAP_BIG_AT(row->units, i), false);
 }
 
 static bool has_iterations(const struct leap_summary_row *row)
 {
 	for (size_t i = 0; i < row->n; i++)
-		if (row->units[i].iteration)
+		if (LEAP_BIG_AT(row->units, i)->iteration)
 			return true;
 	return false;
 }
@@ -37,7 +37,8 @@ static bool take_turns(const struct leap_summary_row *a,
 {
 	for (size_t i = 1; i < a->n && a->n == b->n; i++)
 		if (!(fmax(a->units[i - 1].begin_s, b->units[i - 1].begin_s) <
-		      fmin(a->units[i].begin_s, b->units[i].begin_s)))
+		      fmin(LEAP_BIG_AT(a->units, i)->begin_s,
+			   LEAP_BIG_AT(b->units, i)->begin_s)))
 			return false;
 	return a->n == b->n;
 }
@@ -92,7 +93,7 @@ static bool own_quotients(const struct leap_values *values, double *quotients)
 	if (!values->weights || !leap_weights_alike(values->weights, values->n))
 		return false;
 	for (size_t i = 0; i < values->n; i++)
-		quotients[i] = values->at[i] / values->weights[i];
+		*LEAP_BIG_AT(quotients, i) = values->at[i] / values->weights[i];
 	return true;
 }
 
@@ -217,7 +218,8 @@ int leap_comparison_add(struct leap_comparison *comparison, struct leap_side a,
 	struct leap_contrast row = {
 		.a = a, .b = b, .rail = rail, .net = of.net
 	};
-	double *scratch = calloc(a.row->n + b.row->n + 1, sizeof(*scratch));
+	double *scratch =
+		leap_big_new(a.row->n + b.row->n + 1, sizeof(*scratch));
 	struct leap_values of_a = { 0 };
 	struct leap_values of_b = { 0 };
 	int ret = -ENOMEM;
@@ -240,7 +242,7 @@ int leap_comparison_add(struct leap_comparison *comparison, struct leap_side a,
 	}
 	leap_values_free(&of_a);
 	leap_values_free(&of_b);
-	free(scratch);
+	leap_big_free(scratch);
 	return ret;
 }
 

@@ -118,7 +118,8 @@ static void measure_rail(struct leap_report *report, size_t rail,
 	double shift_w;
 
 	for (size_t i = 0; i < report->region_count; i++) {
-		const struct leap_region *region = &report->regions[i];
+		const struct leap_region *region =
+			leap_report_region(report, i);
 
 		if (!is_idle(report, region, rail))
 			continue;

@@ -92,12 +92,13 @@ int leap_iterations_assign(const struct leap_report *report,
 	int ret;
 
 	for (size_t i = 0; i < control->calipers.count; i++) {
-		const struct leap_region *region = &report->regions[i];
+		const struct leap_region *region =
+			leap_report_region(report, i);
 		double end_s = region->start_s + region->duration_s;
 		const struct command command = {
 			{ region->start_s,
 			  isnan(region->duration_s) ? INFINITY : end_s },
-			&control->calipers.at[i]
+			LEAP_BIG_AT(control->calipers.at, i)
 		};
 
 		if (!strcmp(command.line->tag, LEAP_TAG_COMMAND) &&
@@ -112,12 +113,14 @@ int leap_iterations_assign(const struct leap_report *report,
 	      leap_stretch_order);
 	ret = index_commands(commands.at, commands.count, &index);
 	for (size_t i = 0; i < control->calipers.count && !ret; i++) {
-		struct leap_caliper_line *caliper = &control->calipers.at[i];
+		struct leap_caliper_line *caliper =
+			LEAP_BIG_AT(control->calipers.at, i);
 		const struct leap_caliper_line *command =
 			caliper->tag[0] == '@' ?
 				NULL :
 				find_command(commands.at, commands.count,
-					     &index, &report->regions[i]);
+					     &index,
+					     leap_report_region(report, i));
 		unsigned int flags;
 
 		if (!command)
@@ -133,7 +136,7 @@ int leap_iterations_assign(const struct leap_report *report,
 		 */
 		if (command->iteration && !command->end.base)
 			flags |= LEAP_FLAG_UNCLOSED;
-		report->regions[i].flags |= flags;
+		leap_report_region(report, i)->flags |= flags;
 	}
 	leap_hash_free(&index.first);
 	leap_hash_free(&index.latest);

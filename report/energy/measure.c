@@ -1,7 +1,6 @@
 #include "report/energy/measure.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/batches.h"
@@ -105,7 +104,7 @@ int leap_measure_place(struct leap_maker *maker)
 	int ret = 0;
 
 	for (size_t i = 0; i < calipers && !ret; i++)
-		ret = place_caliper(maker, &regions[i]);
+		ret = place_caliper(maker, LEAP_BIG_AT(regions, i));
 	place_capture(maker, &regions[calipers]);
 	return ret ? ret :
 		     leap_pauses_flag(maker->report, &maker->in.control->pauses,
@@ -184,47 +183,60 @@ static void read_region(const struct leap_maker *maker,
 	}
 }
 
-static double sort_key_s(const struct leap_region *region)
+/*
+ * A region's turn to be measured. Turns carry the results back, since writing
+ * to regions that lie far apart in a big array would be slow.
+ */
+struct turn {
+	union {
+		double end_s; /* until it is measured */
+		uint32_t record; /* from then on */
+	};
+	uint32_t region;
+	unsigned int flags;
+};
+
+static int by_region(const void *left, const void *right, void *unused)
 {
-	return isnan(region->end_axis_s) ? INFINITY : region->end_axis_s;
+	(void)unused;
+	return LEAP_ORDER(((const struct turn *)left)->region,
+			  ((const struct turn *)right)->region);
 }
 
-static int by_end(const void *left, const void *right, void *all)
+static int by_end(const void *left, const void *right, void *unused)
 {
-	const struct leap_region *regions = all;
-	uint32_t a = *(const uint32_t *)left;
-	uint32_t b = *(const uint32_t *)right;
-	int order =
-		LEAP_ORDER(sort_key_s(regions + a), sort_key_s(regions + b));
+	int order = LEAP_ORDER(((const struct turn *)left)->end_s,
+			       ((const struct turn *)right)->end_s);
 
-	return order ? order : LEAP_ORDER(a, b);
+	return order ? order : by_region(left, right, unused);
 }
 
-/* Returns the indexes of the regions for the caller to free(), or NULL. */
-static uint32_t *order_by_end(struct leap_region *regions, size_t count)
+/* Gives each region a turn. Returns whether those need sorting by their ends.
+ */
+static bool list_turns(const struct leap_report *report, struct turn *turns)
 {
-	uint32_t *order = calloc(count, sizeof(*order));
+	double before_s = NAN;
 	size_t backward = 0;
 
-	for (size_t i = 0; order && i < count; i++) {
-		order[i] = (uint32_t)i;
-		backward +=
-			i && regions[i].end_axis_s < regions[i - 1].end_axis_s;
+	for (size_t i = 0; i < report->region_count; i++) {
+		double end_s = leap_report_region(report, i)->end_axis_s;
+
+		turns[i].end_s = isnan(end_s) ? INFINITY : end_s;
+		turns[i].region = (uint32_t)i;
+		backward += end_s < before_s;
+		before_s = end_s;
 	}
 	/* Workloads write calipers as they end, so few lists need sorting. */
-	if (backward > 1)
-		qsort_r(order, count, sizeof(*order), by_end, regions);
-	return order;
+	return backward > 1;
 }
 
-/* Reads the regions from order[from] up to order[to]. */
+/* Reads the regions of turns[from] up to turns[to]. */
 struct worker {
 	const struct leap_maker *maker;
 	const struct leap_curves *curves;
-	const uint32_t *order;
+	struct turn *turns;
 	size_t from;
 	size_t to;
-	struct leap_reading *readings;
 };
 
 static void read_batch(void *context)
@@ -233,27 +245,26 @@ static void read_batch(void *context)
 	const struct leap_report *report = w->maker->report;
 
 	for (size_t i = w->from; i < w->to; i++) {
-		struct leap_region *region = &report->regions[w->order[i]];
+		struct turn *turn = &w->turns[i];
+		struct leap_region region =
+			*LEAP_BIG_PEEK(&report->regions[turn->region]);
 
-		region->record = (uint32_t)i;
-		read_region(w->maker, w->curves, region,
-			    w->readings + (i - w->from) * report->rail_count);
+		region.caliper = LEAP_BIG_PEEK(region.caliper);
+		read_region(w->maker, w->curves, &region,
+			    LEAP_BIG_AT(w->maker->readings,
+					i * report->rail_count));
+		turn->record = (uint32_t)i;
+		turn->flags = region.flags;
 	}
 }
 
-static int store_batch(void *context, size_t from, size_t to)
+static int take_batch(void *context, size_t from, size_t to)
 {
 	struct worker *w = context;
-	size_t rails = w->maker->report->rail_count;
-	int ret = 0;
 
-	for (size_t i = 0; i < w->to - w->from && !ret; i++)
-		ret = leap_spool_append(w->maker->spool,
-					w->readings + i * rails,
-					w->maker->diag);
 	w->from = from;
 	w->to = to;
-	return ret;
+	return 0;
 }
 
 static int borrow_all(struct leap_curves *copies,
@@ -274,38 +285,57 @@ static size_t batch_regions(const struct leap_report *report)
 		       LEAST_BATCH_REGIONS));
 }
 
+static void read_all(struct leap_maker *maker, struct turn *turns)
+{
+	const struct leap_report *report = maker->report;
+	struct leap_curves borrowed[LEAP_STORED_QUANTITIES] = { 0 };
+	struct worker first = { maker, maker->curves, turns, 0, 0 };
+	struct worker second = { maker, borrowed, turns, 0, 0 };
+	struct leap_batches job = { .count = report->region_count,
+				    .batch = batch_regions(report),
+				    .exchange = take_batch,
+				    .work = read_batch,
+				    .workers = { &first } };
+
+	if (job.count > job.batch && !borrow_all(borrowed, maker->curves))
+		job.workers[1] = &second;
+	leap_batches_run(job);
+	for (size_t i = 0; i < LEAP_STORED_QUANTITIES; i++)
+		leap_block_reader_merge(maker->curves[i].reader,
+					borrowed[i].reader);
+}
+
+static int take_turns(struct leap_maker *maker, struct turn *turns)
+{
+	const struct leap_report *report = maker->report;
+	size_t count = report->region_count;
+	bool sorts = list_turns(report, turns);
+
+	if (sorts && leap_big_sort(turns, count, sizeof(*turns), by_end, NULL))
+		return -ENOMEM;
+	read_all(maker, turns);
+	if (sorts &&
+	    leap_big_sort(turns, count, sizeof(*turns), by_region, NULL))
+		return -ENOMEM;
+	for (size_t i = 0; i < count; i++) {
+		struct leap_region *region = leap_report_region(report, i);
+
+		region->record = turns[i].record;
+		region->flags = turns[i].flags;
+	}
+	return 0;
+}
+
 int leap_measure_regions(struct leap_maker *maker)
 {
 	const struct leap_report *report = maker->report;
-	size_t record_bytes = report->rail_count * sizeof(struct leap_reading);
-	uint32_t *order = order_by_end(report->regions, report->region_count);
-	struct leap_curves borrowed[LEAP_STORED_QUANTITIES] = { 0 };
-	struct worker first = { .maker = maker,
-				.curves = maker->curves,
-				.order = order };
-	struct worker second = first;
-	struct leap_batches job = { .count = report->region_count,
-				    .batch = batch_regions(report),
-				    .exchange = store_batch,
-				    .work = read_batch,
-				    .workers = { &first } };
+	struct turn *turns = leap_big_new(report->region_count, sizeof(*turns));
 	int ret;
 
-	maker->spool = leap_spool_new(record_bytes, job.count);
-	first.readings = calloc(2 * job.batch, record_bytes);
-	if (first.readings && job.count > job.batch &&
-	    !borrow_all(borrowed, maker->curves)) {
-		second.curves = borrowed;
-		second.readings =
-			first.readings + job.batch * report->rail_count;
-		job.workers[1] = &second;
-	}
-	ret = order && first.readings && maker->spool ?
-		      leap_batches_run(job) :
-		      leap_fail_memory(maker->diag);
-	for (size_t i = 0; i < LEAP_STORED_QUANTITIES; i++)
-		leap_curves_take_back(&maker->curves[i], &borrowed[i]);
-	free(first.readings);
-	free(order);
-	return ret;
+	maker->readings =
+		leap_big_new(report->region_count * report->rail_count,
+			     sizeof(*maker->readings));
+	ret = turns && maker->readings ? take_turns(maker, turns) : -ENOMEM;
+	leap_big_free(turns);
+	return ret ? leap_fail_memory(maker->diag) : 0;
 }

@@ -4,7 +4,6 @@
 
 #include "report/energy/curve.h"
 #include "report/energy/report.h"
-#include "report/energy/spool.h"
 
 /* The private part of a report. */
 struct leap_maker {
@@ -14,9 +13,9 @@ struct leap_maker {
 	struct leap_axis axis;
 	/* Those other than of power are built only if they are needed. */
 	struct leap_curves curves[LEAP_STORED_QUANTITIES];
-	struct leap_spool *spool; /* a record of readings for each region */
-	/* Unknown readings, which stand in if the spool cannot be read. */
-	struct leap_reading lost[LEAP_MAX_SERIES];
+	/* A big array, with a record of each region's readings on all rails. */
+	struct leap_reading *readings;
+	struct leap_reading fetched[LEAP_MAX_SERIES]; /* a copy of a record */
 };
 
 /*
@@ -27,7 +26,7 @@ struct leap_maker {
 int leap_measure_place(struct leap_maker *maker);
 
 /*
- * Measures every placed region into a new spool, which leap_report_free()
+ * Measures every placed region into `readings`, which leap_report_free()
  * frees. It goes in order of time, so that few blocks are read twice, and uses
  * two threads for many regions. Returns 0 or a negative errno.
  */

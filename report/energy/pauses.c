@@ -37,9 +37,9 @@ static void flag(const struct leap_report *report,
 	double stopped_s = 0;
 
 	for (size_t i = 0; i < report->region_count; i++) {
-		if (!touches(&report->regions[i], stops, count))
+		if (!touches(leap_report_region(report, i), stops, count))
 			continue;
-		report->regions[i].flags |= LEAP_FLAG_PAUSED;
+		leap_report_region(report, i)->flags |= LEAP_FLAG_PAUSED;
 		flagged++;
 	}
 	for (size_t i = 0; i < count; i++)

@@ -83,11 +83,12 @@ static int lay_out(struct leap_report *report,
 	report->rail_count = board->rail_count + leap_board_has_total(board);
 	report->region_count = in->control->calipers.count + 1;
 	report->regions =
-		calloc(report->region_count, sizeof(*report->regions));
+		leap_big_new(report->region_count, sizeof(*report->regions));
 	if (!report->regions)
 		return -ENOMEM;
 	for (size_t i = 0; i < in->control->calipers.count; i++)
-		report->regions[i].caliper = &in->control->calipers.at[i];
+		leap_report_region(report, i)->caliper =
+			&in->control->calipers.at[i];
 	report->regions[report->region_count - 1].caliper = &whole_capture;
 	return 0;
 }
@@ -131,7 +132,9 @@ static void warn_of_outsiders(const struct leap_maker *maker)
 	const struct leap_region *first = NULL;
 	size_t count = 0;
 
-	for (const struct leap_region *at = report->regions; at < whole; at++) {
+	for (size_t i = 0; i + 1 < report->region_count; i++) {
+		const struct leap_region *at = leap_report_region(report, i);
+
 		/*
 		 * A lapse has its own warning, and a caliper on a device's
 		 * clock, or one that says so itself, is outside by design.
@@ -182,11 +185,13 @@ static int build_curves(struct leap_maker *maker,
 	for (size_t i = 0; i + 1 < report->region_count &&
 			   inputs.caliper_count < LEAP_COUNT(calipers);
 	     i++)
-		if (!isnan(report->regions[i].end_axis_s))
+		if (!isnan(leap_report_region(report, i)->end_axis_s))
 			calipers[inputs.caliper_count++] =
 				(struct leap_stretch){
-					report->regions[i].begin_axis_s,
-					report->regions[i].end_axis_s
+					leap_report_region(report, i)
+						->begin_axis_s,
+					leap_report_region(report, i)
+						->end_axis_s
 				};
 	return leap_curves_build(&maker->curves[quantity], &inputs);
 }
@@ -231,6 +236,8 @@ static int make(struct leap_maker *maker)
 
 	if (ret)
 		return ret;
+	if (in->control->calipers.count && in->control_path)
+		leap_note_subject(LEAP_SUBJECT_JOB, in->control_path);
 	if (lay_out(report, in))
 		return leap_fail_memory(maker->diag);
 	ret = leap_measure_place(maker);
@@ -276,11 +283,11 @@ void leap_report_free(struct leap_report *report)
 	if (maker) {
 		for (size_t i = 0; i < LEAP_STORED_QUANTITIES; i++)
 			leap_curves_free(&maker->curves[i]);
-		leap_spool_free(maker->spool);
+		leap_big_free(maker->readings);
 		leap_axis_free(&maker->axis);
 	}
 	free(maker);
-	free(report->regions);
+	leap_big_free(report->regions);
 	leap_study_free(&report->study);
 	*report = (struct leap_report){ 0 };
 }
@@ -431,7 +438,7 @@ int leap_report_find_tag(const struct leap_report *report, const char *tag,
 
 	for (size_t i = 0; i < report->region_count; i++) {
 		const struct leap_caliper_line *caliper =
-			report->regions[i].caliper;
+			leap_report_region(report, i)->caliper;
 
 		if (!strcmp(caliper->tag, tag))
 			return 0;
@@ -461,7 +468,8 @@ bool leap_report_has_several_commands(const struct leap_report *report)
 	const char *first = NULL;
 
 	for (size_t i = 0; i < report->region_count; i++) {
-		const char *command = report->regions[i].caliper->command;
+		const char *command =
+			leap_report_region(report, i)->caliper->command;
 
 		if (!first)
 			first = command;
@@ -492,8 +500,10 @@ struct leap_origin leap_region_origin(const struct leap_report *report,
 	while (report->sessions[--session].first_region > at)
 		;
 	own = report->sessions[session].report;
-	return (struct leap_origin){ own, &own->regions[region->record],
-				     session };
+	return (struct leap_origin){
+		own, leap_report_region(own, LEAP_BIG_PEEK(region)->record),
+		session
+	};
 }
 
 const struct leap_reading *
@@ -502,19 +512,10 @@ leap_region_readings(const struct leap_report *report,
 {
 	struct leap_origin origin = leap_region_origin(report, region);
 	struct leap_maker *maker = origin.report->maker;
-	const struct leap_reading *readings =
-		leap_spool_at(maker->spool, origin.region->record);
+	size_t rails = origin.report->rail_count;
 
-	if (readings)
-		return readings;
-	if (!maker->lost->flags)
-		leap_warn(maker->diag,
-			  "cannot read working results back, so some are NA; "
-			  "set TMPDIR to a folder on another disk");
-	for (size_t i = 0; i < report->rail_count; i++)
-		maker->lost[i] =
-			leap_reading_unknown(LEAP_FLAG_GAP | LEAP_FLAG_OUTSIDE);
-	return maker->lost;
+	return leap_big_peek(maker->readings + origin.region->record * rails,
+			     rails * sizeof(*maker->readings), maker->fetched);
 }
 
 const struct leap_reading *leap_report_whole(const struct leap_report *report)

@@ -70,8 +70,7 @@ struct leap_region {
 	/* Its ends on the axis, or NAN if it cannot be placed in time. */
 	double begin_axis_s;
 	double end_axis_s;
-	/* The index of its readings in the spool, or of its origin if pooled.
-	 */
+	/* The index of its readings, or of its origin if it is pooled. */
 	uint32_t record;
 	unsigned int flags; /* the flags of all its readings together */
 };
@@ -109,7 +108,7 @@ struct leap_report {
 	/* The board's rails, then the total where it has one. */
 	size_t rail_count;
 	const char *rail_names[LEAP_MAX_SERIES];
-	/* In the control file's order, then @capture. */
+	/* A big array, in the control file's order, then @capture. */
 	size_t region_count;
 	struct leap_region *regions;
 	struct leap_idle idle[LEAP_MAX_SERIES];
@@ -124,6 +123,16 @@ struct leap_report {
 	size_t session_count;
 	const struct leap_session *sessions;
 };
+
+/*
+ * Returns the region at `index`. A loop over regions takes them through this,
+ * which keeps the resident memory bounded.
+ */
+static inline struct leap_region *
+leap_report_region(const struct leap_report *report, size_t index)
+{
+	return LEAP_BIG_AT(report->regions, index);
+}
 
 /* A region as its own capture's report has it. */
 struct leap_origin {

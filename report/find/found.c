@@ -66,11 +66,11 @@ static int find_fresh(const char *path, const struct leap_control *own,
 		      struct leap_string_pool *fresh, struct leap_diag *diag)
 {
 	for (size_t i = 0; i < found->calipers.count; i++) {
-		const char *tag = found->calipers.at[i].tag;
+		const char *tag = LEAP_BIG_AT(found->calipers.at, i)->tag;
 		const struct leap_caliper_line *old;
 		struct leap_pooled *entry;
 
-		if (found->calipers.at[i].rep != 1)
+		if (LEAP_BIG_AT(found->calipers.at, i)->rep != 1)
 			continue;
 		entry = leap_pool_intern(fresh, tag);
 		old = next_of(own, tag, &(size_t){ 0 });
@@ -116,9 +116,11 @@ static int append(const char *path, bool exists,
 	if (ret)
 		return ret;
 	for (size_t i = 0; i < found->calipers.count; i++) {
-		if (!leap_pool_intern(fresh, found->calipers.at[i].tag)->count)
+		if (!leap_pool_intern(fresh,
+				      LEAP_BIG_AT(found->calipers.at, i)->tag)
+			     ->count)
 			continue;
-		leap_control_put(out.file, &found->calipers.at[i]);
+		leap_control_put(out.file, LEAP_BIG_AT(found->calipers.at, i));
 		++*added;
 	}
 	if (*added)

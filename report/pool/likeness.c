@@ -33,7 +33,7 @@ static bool has_same_rails(const struct leap_report *a,
 static bool has_rounds(const struct leap_report *report)
 {
 	for (size_t i = 0; i < report->region_count; i++)
-		if (report->regions[i].caliper->iteration)
+		if (leap_report_region(report, i)->caliper->iteration)
 			return true;
 	return false;
 }

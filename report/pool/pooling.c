@@ -29,7 +29,8 @@ static struct leap_pooled *warmups_of(const struct joiner *j,
 static int add_region(struct joiner *j, const struct leap_pooling_part *part,
 		      size_t index, double shift_s)
 {
-	struct leap_region region = part->results.report->regions[index];
+	struct leap_region region =
+		*leap_report_region(part->results.report, index);
 	struct leap_caliper_line line = *region.caliper;
 
 	if (line.iteration)
@@ -111,11 +112,12 @@ static int reserve(struct joiner *j)
 		regions += pool->parts.at[i].results.report->region_count;
 	j->warmups = leap_pool_new();
 	pool->sessions = calloc(pool->parts.count + 1, sizeof(*pool->sessions));
-	j->report->regions = calloc(regions + 1, sizeof(*j->report->regions));
+	j->report->regions =
+		leap_big_new(regions + 1, sizeof(*j->report->regions));
 	j->report->sessions = pool->sessions;
 	if (!j->warmups || !pool->sessions || !j->report->regions)
 		return -ENOMEM;
-	return LEAP_RESERVE(pool->control.calipers, regions + 1);
+	return LEAP_BIG_RESERVE(pool->control.calipers, regions + 1);
 }
 
 int leap_pooling_make(struct leap_pooling *pool, const char *name,

@@ -44,7 +44,8 @@ static struct rounds find_rounds(const struct leap_control *control,
 	struct rounds rounds = { .until_s = NAN };
 
 	for (size_t i = 0; i < control->calipers.count; i++) {
-		const struct leap_caliper_line *line = &control->calipers.at[i];
+		const struct leap_caliper_line *line =
+			LEAP_BIG_AT(control->calipers.at, i);
 
 		if (!is_command(line))
 			continue;
@@ -97,7 +98,7 @@ int leap_replaced_remove(const struct leap_report_inputs *in, uint32_t replaced,
 		bool by_workload = i < rounds.all_lines ||
 				   (!ended && is_on_host_clock(&lines[i]));
 
-		if (stays(&lines[i], &axis, &rounds, replaced))
+		if (stays(LEAP_BIG_AT(lines, i), &axis, &rounds, replaced))
 			lines[kept++] = lines[i];
 		else if (!by_workload && !added++)
 			first_added = lines[i].line;

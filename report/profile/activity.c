@@ -154,7 +154,8 @@ static int find_iterations(struct walker *walker,
 			   const struct leap_report *report)
 {
 	for (size_t i = 0; i < report->region_count; i++) {
-		const struct leap_region *region = &report->regions[i];
+		const struct leap_region *region =
+			leap_report_region(report, i);
 		const struct iteration iteration = {
 			{ region->begin_axis_s, region->end_axis_s },
 			(region->flags & LEAP_FLAG_WARMUP) != 0

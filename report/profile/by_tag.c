@@ -93,7 +93,8 @@ static void add_workload(struct tagger *tagger,
 	const struct leap_report *report = request->report;
 
 	for (size_t i = 0; i < report->region_count; i++) {
-		const struct leap_region *region = &report->regions[i];
+		const struct leap_region *region =
+			leap_report_region(report, i);
 		unsigned int flags = region->flags;
 
 		if (flags & LEAP_FLAGS_LEFT_OUT)

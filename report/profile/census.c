@@ -93,7 +93,8 @@ static int find_baselines(struct counter *counter,
 			  const struct leap_report *report)
 {
 	for (size_t i = 0; i < report->region_count; i++) {
-		const struct leap_region *region = &report->regions[i];
+		const struct leap_region *region =
+			leap_report_region(report, i);
 		const struct leap_stretch span = { region->begin_axis_s,
 						   region->end_axis_s };
 

@@ -447,7 +447,8 @@ static struct leap_stretch stretch_to_fit(const struct leap_model *model,
 					      report->axis->end_s };
 	for (size_t i = 0;
 	     i < report->region_count && premises->idle_others > 0; i++) {
-		const struct leap_region *region = &report->regions[i];
+		const struct leap_region *region =
+			leap_report_region(report, i);
 
 		if (!leap_region_is(region, LEAP_TAG_IDLE))
 			continue;

@@ -35,10 +35,11 @@ doubts_of(const struct leap_shares_request *request,
 	/* The tree has left out the calipers of a command that failed. */
 	for (size_t i = 0; i < report->region_count; i++)
 		if (request->by != LEAP_BY_TAG &&
-		    leap_region_is(&report->regions[i], LEAP_TAG_COMMAND) &&
-		    !(report->regions[i].flags & LEAP_FLAG_WARMUP))
-			doubts.flags |=
-				report->regions[i].flags & FLAGS_OF_COMMANDS;
+		    leap_region_is(leap_report_region(report, i),
+				   LEAP_TAG_COMMAND) &&
+		    !(leap_report_region(report, i)->flags & LEAP_FLAG_WARMUP))
+			doubts.flags |= leap_report_region(report, i)->flags &
+					FLAGS_OF_COMMANDS;
 	return doubts;
 }
 

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/big_array.h"
 #include "report/stats/stats.h"
 
 /* A standard error below this share of the mean is rounding, not noise. */
@@ -223,7 +224,7 @@ static struct leap_difference pair(const double *a, const double *b, size_t n,
 	double variance = 0;
 
 	for (size_t i = 0; i < n; i++) {
-		double off_a = a[i] - m.a;
+		double off_a = *LEAP_BIG_AT(a, i) - m.a;
 		double off_b = b[i] - m.b;
 		double residual = off_b - pivot_of(&m) * off_a;
 

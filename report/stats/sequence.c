@@ -3,6 +3,8 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
+#include "base/big_array.h"
+
 /* The levels of the tests. Together they fire on 1.5 % of independent sets. */
 #define NEIGHBOUR_P 0.01
 #define TREND_P 0.005
@@ -53,7 +55,7 @@ struct estimate {
 
 static double value_at(const struct series *series, size_t i)
 {
-	return series->values[i] -
+	return *LEAP_BIG_AT(series->values, i) -
 	       (series->others ? series->factor * series->others[i] : 0);
 }
 

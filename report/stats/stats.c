@@ -2,8 +2,9 @@
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_errno.h>
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
+
+#include "report/stats/moments.h"
 
 #define Z95 1.959963984540054
 #define MOST_RUNS 1e9
@@ -70,9 +71,9 @@ struct leap_stats leap_stats_of(const double *values, size_t n)
 	};
 
 	if (n > 0)
-		stats.mean = gsl_stats_mean(values, 1, n);
+		stats.mean = leap_mean_of(values, n);
 	if (n > 1) {
-		stats.sd = gsl_stats_sd_m(values, 1, n, stats.mean);
+		stats.sd = leap_sd_about(values, n, stats.mean);
 		stats.ci_half =
 			leap_t95((double)n - 1) * stats.sd / sqrt((double)n);
 	}

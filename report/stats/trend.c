@@ -1,9 +1,10 @@
 #include "report/stats/trend.h"
 
 #include <gsl/gsl_cdf.h>
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
-#include <string.h>
+
+#include "base/big_array.h"
+#include "report/stats/moments.h"
 
 /* The textbook's limit is 3.5, which ten ordinary iterations often exceed. */
 #define OUTLIER_MADS 7
@@ -19,15 +20,16 @@ static double p_of(double effect, double error, double df)
 struct leap_trend leap_trend_of(const double *values, size_t n)
 {
 	double count = (double)n;
-	double mean = gsl_stats_mean(values, 1, n);
+	double mean = leap_mean_of(values, n);
 	double sxx = count * (count * count - 1) / 12;
 	double sxy = 0;
 	double residual;
 
 	for (size_t i = 0; i < n; i++)
-		sxy += ((double)i - (count - 1) / 2) * (values[i] - mean);
+		sxy += ((double)i - (count - 1) / 2) *
+		       (*LEAP_BIG_AT(values, i) - mean);
 	residual =
-		fmax(0, gsl_stats_tss_m(values, 1, n, mean) - sxy * sxy / sxx);
+		fmax(0, leap_squares_about(values, n, mean) - sxy * sxy / sxx);
 	return (struct leap_trend){
 		sxy / sxx * (count - 1),
 		p_of(sxy / sxx, sqrt(residual / (count - 2) / sxx), count - 2),
@@ -38,7 +40,7 @@ struct leap_trend leap_trend_of(const double *values, size_t n)
 struct leap_shift leap_shift_of(const double *values, size_t n)
 {
 	double count = (double)n;
-	double mean = gsl_stats_mean(values, 1, n);
+	double mean = leap_mean_of(values, n);
 	struct leap_shift best = { .at = 1, .before = mean, .after = mean };
 	double explained = 0;
 	double sum = 0;
@@ -58,7 +60,7 @@ struct leap_shift leap_shift_of(const double *values, size_t n)
 						     sum / (count - left) };
 	}
 	best.residual =
-		fmax(0, gsl_stats_tss_m(values, 1, n, mean) - explained);
+		fmax(0, leap_squares_about(values, n, mean) - explained);
 	best.p_value =
 		fmin(1, (count - 1) * p_of(sqrt(explained),
 					   sqrt(best.residual / (count - 2)),
@@ -75,7 +77,7 @@ size_t leap_mser(const double *values, size_t n)
 
 	for (size_t drop = n; drop--;) {
 		double kept = (double)(n - drop);
-		double step = values[drop] - mean;
+		double step = *LEAP_BIG_AT(values, drop) - mean;
 
 		mean += step / kept;
 		squares += step * (values[drop] - mean);
@@ -90,13 +92,15 @@ size_t leap_mser(const double *values, size_t n)
 size_t leap_outliers(const double *values, size_t n, double least_distance,
 		     double *scratch)
 {
-	double mad = gsl_stats_mad0(values, 1, n, scratch);
-	double limit = fmax(least_distance, OUTLIER_MADS * MAD_TO_SD * mad);
-	double median = gsl_stats_median(
-		memcpy(scratch, values, n * sizeof(*values)), 1, n);
+	double median = leap_median_of(values, n);
 	size_t count = 0;
+	double limit;
 
 	for (size_t i = 0; i < n; i++)
-		count += fabs(values[i] - median) > limit;
+		scratch[i] = fabs(*LEAP_BIG_AT(values, i) - median);
+	limit = fmax(least_distance,
+		     OUTLIER_MADS * MAD_TO_SD * leap_median_of(scratch, n));
+	for (size_t i = 0; i < n; i++)
+		count += *LEAP_BIG_AT(scratch, i) > limit;
 	return count;
 }

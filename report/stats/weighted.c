@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/big_array.h"
+
 #define ALIKE_FACTOR 2
 
 /*
@@ -21,10 +23,10 @@ static struct shares shares_of(const double *weights, size_t n)
 	struct shares shares = { 0 };
 
 	for (size_t i = 1; i < n; i++)
-		if (weights[i] > weights[shares.heaviest])
+		if (*LEAP_BIG_AT(weights, i) > weights[shares.heaviest])
 			shares.heaviest = i;
 	for (size_t i = 0; i < n; i++) {
-		double square = weights[i] * weights[i];
+		double square = *LEAP_BIG_AT(weights, i) * weights[i];
 
 		shares.all += weights[i];
 		shares.all_squares += square;
@@ -71,7 +73,7 @@ static double df_of(const struct shares *shares, const double *weights,
 	double earlier = 0;
 
 	for (size_t i = 0; i < n; i++) {
-		double share = weights[i] / shares->all;
+		double share = *LEAP_BIG_AT(weights, i) / shares->all;
 		double part = restoring(shares, weights, i) * share;
 		double own = part * others_of(shares, weights, i);
 
@@ -88,7 +90,7 @@ bool leap_weights_alike(const double *weights, size_t n)
 	double most = 0;
 
 	for (size_t i = 0; i < n; i++) {
-		least = fmin(least, weights[i]);
+		least = fmin(least, *LEAP_BIG_AT(weights, i));
 		most = fmax(most, weights[i]);
 	}
 	return most > 0 && most <= ALIKE_FACTOR * least;
@@ -102,26 +104,27 @@ double leap_weigh(double *amounts, const double *weights, size_t n)
 	double mean = 0;
 
 	for (size_t i = 0; i < n; i++)
-		ratio += amounts[i];
+		ratio += *LEAP_BIG_AT(amounts, i);
 	ratio = shares.all > 0 ? ratio / shares.all : NAN;
 	if (!(shares.rest > 0) || isnan(ratio)) {
 		for (size_t i = 0; i < n; i++)
-			amounts[i] = ratio;
+			*LEAP_BIG_AT(amounts, i) = ratio;
 		return 0;
 	}
 	if (leap_weights_alike(weights, n)) {
 		for (size_t i = 0; i < n; i++)
-			amounts[i] = ratio + (amounts[i] - ratio * weights[i]) *
+			amounts[i] = ratio + (*LEAP_BIG_AT(amounts, i) -
+					      ratio * weights[i]) *
 						     count / shares.all;
 		return count - 1;
 	}
 	for (size_t i = 0; i < n; i++) {
-		amounts[i] = (amounts[i] - ratio * weights[i]) / shares.all *
-			     sqrt(restoring(&shares, weights, i));
+		amounts[i] = (*LEAP_BIG_AT(amounts, i) - ratio * weights[i]) /
+			     shares.all * sqrt(restoring(&shares, weights, i));
 		mean += amounts[i] / count;
 	}
 	for (size_t i = 0; i < n; i++)
-		amounts[i] =
-			ratio + (amounts[i] - mean) * sqrt(count * (count - 1));
+		amounts[i] = ratio + (*LEAP_BIG_AT(amounts, i) - mean) *
+					     sqrt(count * (count - 1));
 	return df_of(&shares, weights, n);
 }

@@ -81,9 +81,10 @@ void leap_atom_stanzas(FILE *out, const struct leap_report *report,
 	bool several = leap_report_has_several_commands(report);
 
 	for (size_t i = 0; i < report->region_count; i++)
-		if (extended || report->regions[i].caliper->tag[0] != '@')
-			put_stanza(out, report, &report->regions[i], several,
-				   extended);
+		if (extended ||
+		    leap_report_region(report, i)->caliper->tag[0] != '@')
+			put_stanza(out, report, leap_report_region(report, i),
+				   several, extended);
 }
 
 static void put_tag_table(FILE *out, const struct leap_report *report,
@@ -102,8 +103,8 @@ static void put_tag_table(FILE *out, const struct leap_report *report,
 					  .text);
 	}
 	for (size_t n = 0; n < group->count; n++) {
-		const struct leap_reading *readings =
-			leap_region_readings(report, group->members[n]);
+		const struct leap_reading *readings = leap_region_readings(
+			report, leap_group_member(group, n));
 
 		for (size_t i = 0; i < 2 * rails; i++)
 			fprintf(out, "%c%s", i ? '\t' : '\n',
@@ -134,7 +135,7 @@ static int save_notes(const char *path, const struct leap_group *group,
 	struct leap_output out = { 0 };
 
 	for (size_t n = 0; n < group->count; n++) {
-		const struct leap_region *region = group->members[n];
+		const struct leap_region *region = leap_group_member(group, n);
 
 		if (commands ? !region->caliper->command : !region->flags)
 			continue;

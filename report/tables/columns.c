@@ -121,7 +121,8 @@ static void put_batch(struct leap_table *table, const struct worker *w)
 	for (size_t i = w->from; i < w->to; i++)
 		for (size_t rail = 0; rail < w->report->rail_count; rail++)
 			put_region(table, w->study, w->report,
-				   &w->report->regions[i], rail, reading++);
+				   leap_report_region(w->report, i), rail,
+				   reading++);
 }
 
 static void draft_batch(void *context)
@@ -151,7 +152,8 @@ static int write_batch(void *context, size_t from, size_t to)
 	w->to = to;
 	for (size_t i = from; i < to; i++)
 		memcpy(w->readings + (i - from) * rails,
-		       leap_region_readings(report, &report->regions[i]),
+		       leap_region_readings(report,
+					    leap_report_region(report, i)),
 		       rails * sizeof(*w->readings));
 	return ferror(w->table->out) ? -errno : 0;
 }
@@ -187,11 +189,12 @@ void leap_tidy_regions(struct leap_table *table,
 	/* A small table, or one that found no memory, is written directly. */
 	for (size_t i = 0; !ready && i < report->region_count; i++)
 		for (size_t rail = 0; rail < report->rail_count; rail++)
-			put_region(table, study, report, &report->regions[i],
-				   rail,
-				   leap_region_readings(report,
-							&report->regions[i]) +
-					   rail);
+			put_region(
+				table, study, report,
+				leap_report_region(report, i), rail,
+				leap_region_readings(
+					report, leap_report_region(report, i)) +
+					rail);
 	for (struct worker *w = workers; w < workers + 2; w++) {
 		if (w->draft.out)
 			fclose(w->draft.out);

@@ -136,8 +136,10 @@ static const char *warmups(struct methods *m,
 	uint32_t most = 0;
 
 	for (size_t i = 0; i < session->report->region_count; i++)
-		if (session->report->regions[i].caliper->warmup > most)
-			most = session->report->regions[i].caliper->warmup;
+		if (leap_report_region(session->report, i)->caliper->warmup >
+		    most)
+			most = leap_report_region(session->report, i)
+				       ->caliper->warmup;
 	if (!most)
 		return NULL;
 	return PHRASE(m, "%s had %" PRIu32 " uncounted warm-up%s",
@@ -172,7 +174,8 @@ static const char *baseline(struct methods *m,
 	if (isnan(idle->mean_w))
 		return NULL;
 	for (size_t i = 0; i < report->region_count; i++) {
-		const struct leap_region *region = &report->regions[i];
+		const struct leap_region *region =
+			leap_report_region(report, i);
 
 		if (strcmp(region->caliper->tag, LEAP_TAG_IDLE) != 0 ||
 		    leap_region_readings(report, region)[m->rail].flags &

@@ -70,7 +70,8 @@ static double bound_j(const struct table *table, size_t column)
 	double largest_j = 0, sum_j = 0, count = 0;
 
 	for (size_t i = 0; i < report->region_count; i++) {
-		const struct leap_region *region = &report->regions[i];
+		const struct leap_region *region =
+			leap_report_region(report, i);
 		const struct leap_reading *reading = &leap_region_readings(
 			report, region)[table->rounds->rail];
 

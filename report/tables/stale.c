@@ -59,7 +59,7 @@ static struct leap_string_pool *name_tables(const struct leap_report *report,
 
 	for (size_t i = 0; names && i < report->region_count; i++) {
 		const struct leap_caliper_line *line =
-			report->regions[i].caliper;
+			leap_report_region(report, i)->caliper;
 		struct leap_pooled *name;
 
 		if (line->rep != 1 || (!own_tags && line->tag[0] == '@'))

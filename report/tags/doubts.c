@@ -29,7 +29,8 @@ static size_t find_warmup(const double *values, size_t n)
 	double limit =
 		fmax(WARMUP_SDS * rest.sd, NOTABLE_SHARE * fabs(rest.mean));
 
-	while (drop && fabs(values[drop - 1] - rest.mean) <= limit)
+	while (drop &&
+	       fabs(*LEAP_BIG_AT(values, drop - 1) - rest.mean) <= limit)
 		drop--;
 	return fabs(values[0] - rest.mean) > limit ? drop : 0;
 }
@@ -54,7 +55,7 @@ static void level_sessions(const struct leap_summary_row *row, double *values)
 				row->mean_j;
 
 			while (from < n)
-				values[from++] -= step;
+				*LEAP_BIG_AT(values, from++) -= step;
 			session = unit.session;
 		}
 		if (!more)
@@ -116,7 +117,7 @@ static void examine(const struct leap_summary *summary,
 		    const struct leap_summary_row *row,
 		    struct leap_findings *found)
 {
-	double *values = calloc(row->n, 2 * sizeof(*values));
+	double *values = leap_big_new(row->n, 2 * sizeof(*values));
 	struct leap_conditions conditions = { 0 };
 
 	if (!values)
@@ -132,7 +133,7 @@ static void examine(const struct leap_summary *summary,
 			(struct leap_evidence){ values, conditions.at, row->n },
 			values + row->n, found);
 	free(conditions.at);
-	free(values);
+	leap_big_free(values);
 }
 
 /*

@@ -61,7 +61,6 @@ static void add(struct leap_unit *unit, const struct leap_region *region,
 	if (reading->flags & LEAP_FLAG_SHORT)
 		unit->short_s += region->duration_s;
 	unit->mean_w_by_s += reading->mean_w * region->duration_s;
-	unit->work += region->caliper->work;
 	unit->flags |= reading->flags;
 }
 
@@ -79,10 +78,62 @@ static bool overlaps_earlier(struct leap_units *walk,
 		       (summed ? 0 : SLIGHT_OVERLAP * region->duration_s);
 }
 
+/* What the walk needs of its next member. */
+struct member {
+	struct leap_region region; /* a copy */
+	uint32_t iteration;
+	double work;
+	const char *command; /* only with an iteration */
+};
+
+/* A tag's members may lie far apart, so as little as possible is looked up. */
+static struct member next_member(const struct leap_group *rest)
+{
+	struct member next = { .region = *LEAP_BIG_PEEK(
+				       *LEAP_BIG_AT(rest->members, 0)),
+			       .work = NAN };
+
+	if (rest->has_iterations || rest->states_work) {
+		const struct leap_caliper_line *line =
+			LEAP_BIG_PEEK(next.region.caliper);
+
+		next.iteration = line->iteration;
+		next.work = line->work;
+		next.command = line->command;
+	}
+	return next;
+}
+
+static void add_member(struct leap_units *walk, const struct member *member,
+		       size_t rail, size_t count, struct leap_unit *units)
+{
+	const struct leap_region *region = &member->region;
+	struct leap_origin origin = leap_region_origin(
+		walk->report,
+		walk->report->session_count ? *walk->rest.members : region);
+	const struct leap_reading *readings =
+		leap_region_readings(origin.report, origin.region);
+	bool overlaps = overlaps_earlier(
+		walk, region, walk->by_iteration && member->iteration);
+
+	for (size_t i = 0; i < count; i++) {
+		add(&units[i], region, &readings[rail + i],
+		    &origin.report->idle[rail + i]);
+		units[i].work += member->work;
+		units[i].gain_err_j += leap_gain_err_j(origin.report->board,
+						       readings, rail + i);
+		units[i].session = (uint32_t)origin.session;
+		units[i].flags |= overlaps ? LEAP_FLAG_OVERLAP : 0;
+	}
+	walk->rest.members++;
+	walk->rest.count--;
+}
+
 bool leap_units_next(struct leap_units *walk, size_t rail, size_t count,
 		     struct leap_unit *units)
 {
 	struct leap_group *rest = &walk->rest;
+	struct member next;
 	uint32_t iteration;
 	bool summed;
 	bool stray;
@@ -90,41 +141,29 @@ bool leap_units_next(struct leap_units *walk, size_t rail, size_t count,
 
 	if (!rest->count)
 		return false;
-	iteration = rest->members[0]->caliper->iteration;
+	next = next_member(rest);
+	iteration = next.iteration;
 	summed = walk->by_iteration && iteration;
 	if (summed)
 		walk->reached_s = -INFINITY;
-	stray = walk->by_iteration && !iteration &&
-		rest->members[rest->count - 1]->caliper->iteration;
-	flags = iteration && leap_study_timeouts(
-				     &walk->report->study,
-				     rest->members[0]->caliper->command) ?
+	stray = walk->by_iteration && !iteration && rest->has_iterations;
+	flags = iteration && leap_study_timeouts(&walk->report->study,
+						 next.command) ?
 			LEAP_FLAG_TIMED_OUT :
 			0;
 	for (size_t i = 0; i < count; i++)
-		units[i] = (struct leap_unit){
-			.iteration = iteration,
-			.flags = flags,
-			.begin_s = rest->members[0]->begin_axis_s
-		};
-	do {
-		const struct leap_region *region = *rest->members++;
-		struct leap_origin origin =
-			leap_region_origin(walk->report, region);
-		const struct leap_reading *readings =
-			leap_region_readings(origin.report, origin.region);
-		bool overlaps = overlaps_earlier(walk, region, summed);
-
-		for (size_t i = 0; i < count; i++) {
-			add(&units[i], region, &readings[rail + i],
-			    &origin.report->idle[rail + i]);
-			units[i].gain_err_j += leap_gain_err_j(
-				origin.report->board, readings, rail + i);
-			units[i].session = (uint32_t)origin.session;
-			units[i].flags |= overlaps ? LEAP_FLAG_OVERLAP : 0;
-		}
-	} while (--rest->count && summed &&
-		 rest->members[0]->caliper->iteration == iteration);
+		units[i] =
+			(struct leap_unit){ .iteration = iteration,
+					    .flags = flags,
+					    .begin_s =
+						    next.region.begin_axis_s };
+	add_member(walk, &next, rail, count, units);
+	while (summed && rest->count) {
+		next = next_member(rest);
+		if (next.iteration != iteration)
+			break;
+		add_member(walk, &next, rail, count, units);
+	}
 	/* A caliper between iterations cannot be averaged with their sums. */
 	for (size_t i = 0; stray && i < count; i++)
 		if (!(units[i].flags & LEAP_FLAGS_LEFT_OUT))

@@ -39,7 +39,7 @@ static void survey(struct builder *b)
 
 	for (size_t i = 0; i < b->report->region_count; i++) {
 		const struct leap_caliper_line *caliper =
-			b->report->regions[i].caliper;
+			leap_report_region(b->report, i)->caliper;
 
 		b->has_rounds |= caliper->round >= 0;
 		b->several_iterations |=
@@ -87,7 +87,7 @@ static int find_rows(struct builder *b)
 
 	for (size_t i = 0; i < b->report->region_count; i++) {
 		const struct leap_caliper_line *caliper =
-			b->report->regions[i].caliper;
+			leap_report_region(b->report, i)->caliper;
 		struct leap_round row = name_round(b, caliper);
 		struct leap_pooled *entry;
 
@@ -149,8 +149,8 @@ static int drop_recursion(struct builder *b, const struct leap_group *group)
 	if (!order)
 		return -ENOMEM;
 	for (size_t n = 0; n < group->count; n++)
-		if (!isnan(group->members[n]->end_axis_s))
-			order[count++] = group->members[n];
+		if (!isnan(leap_group_member(group, n)->end_axis_s))
+			order[count++] = leap_group_member(group, n);
 	qsort_r(order, count, sizeof(void *), compare_nesting, b);
 	for (size_t n = 1, outer = 0; n < count; n++) {
 		if (lies_within(b, order[n], order[outer]))
@@ -173,13 +173,13 @@ static int add_column(struct builder *b, const struct leap_group *group)
 	if (drop_recursion(b, group))
 		return -ENOMEM;
 	for (size_t n = 0; n < group->count; n++)
-		empty &= !*row_of(b, group->members[n]) ||
-			 group->members[n]->duration_s == 0;
+		empty &= !*row_of(b, leap_group_member(group, n)) ||
+			 leap_group_member(group, n)->duration_s == 0;
 	for (size_t n = 0; n < group->count && !empty; n++) {
-		const struct leap_region *region = group->members[n];
+		const struct leap_region *region = leap_group_member(group, n);
 		const struct leap_reading *reading =
 			&leap_region_readings(b->report, region)[rounds->rail];
-		size_t row = *row_of(b, group->members[n]);
+		size_t row = *row_of(b, leap_group_member(group, n));
 		struct leap_round_cell *cell;
 
 		if (!row)
@@ -229,8 +229,8 @@ static void widen(const struct builder *b, const struct leap_group *group,
 		  size_t index, struct window *windows)
 {
 	for (size_t n = 0; n < group->count; n++) {
-		const struct leap_region *region = group->members[n];
-		size_t row = *row_of(b, group->members[n]);
+		const struct leap_region *region = leap_group_member(group, n);
+		size_t row = *row_of(b, leap_group_member(group, n));
 		bool device = on_device(region->caliper);
 		double begin_s =
 			device ? (double)region->caliper->start.monotonic_ns /

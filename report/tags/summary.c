@@ -1,25 +1,28 @@
 #include "report/tags/summary.h"
 
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "base/minmax.h"
 #include "report/energy/curve.h"
+#include "report/stats/moments.h"
 
 /*
- * Medians need every value in memory. Rails are done in batches of about this
- * many values.
+ * Medians need every value, so one walk serves only this many rails. They take
+ * turns to count a block of units, as writing to many big arrays at once would
+ * keep much of them resident.
  */
-#define MOST_VALUES 1000000
+#define WALKED_RAILS 8
+#define BLOCK_UNITS 512
 
 static bool has_several_iterations(const struct leap_report *report)
 {
 	uint32_t seen = 0;
 
 	for (size_t i = 0; i < report->region_count; i++) {
-		uint32_t iteration = report->regions[i].caliper->iteration;
+		uint32_t iteration =
+			leap_report_region(report, i)->caliper->iteration;
 
 		if (iteration && seen && iteration != seen)
 			return true;
@@ -71,7 +74,7 @@ static void count_unit(struct leap_summary_row *row, struct tally *tally,
 		tally->charges_c[row->n] = unit->amps.charge_c;
 		leap_unit_amps_add(&tally->sum.amps, &unit->amps, !row->n);
 	}
-	tally->energies_j[row->n++] = unit->energy_j;
+	*LEAP_BIG_AT(tally->energies_j, row->n++) = unit->energy_j;
 	tally->sum.energy_err_j += unit->energy_err_j;
 	tally->sum.gain_err_j += unit->gain_err_j;
 	tally->sum.duration_s += unit->duration_s;
@@ -138,9 +141,7 @@ static void describe(struct leap_summary_row *row, struct tally *tally)
 	row->mean_work = sum->work / n;
 	row->per_work = derive(&tally->derived[PER_WORK]);
 	row->net_per_work = derive(&tally->derived[NET_PER_WORK]);
-	row->median_j =
-		energies ? gsl_stats_median(tally->energies_j, 1, energies) :
-			   NAN;
+	row->median_j = leap_median_of(tally->energies_j, energies);
 	describe_amps(row, tally, lacks_power);
 }
 
@@ -162,22 +163,31 @@ static int begin_derived(struct tally *tally,
 
 bool leap_summary_states_work(const struct leap_summary_row *row)
 {
-	const struct leap_group *group = &row->walk.rest;
+	return row->walk.rest.states_work;
+}
 
-	for (size_t i = 0; i < group->count; i++)
-		if (!isnan(group->members[i]->caliper->work))
-			return true;
-	return false;
+/* Takes up to BLOCK_UNITS units of `rails` rails each, and returns how many. */
+static size_t next_block(struct leap_units *walk, size_t rail, size_t rails,
+			 struct leap_unit *block)
+{
+	size_t count = 0;
+
+	while (count < BLOCK_UNITS &&
+	       leap_units_next(walk, rail, rails, block + count * rails))
+		count++;
+	return count;
 }
 
 /* Fills in the rows of `count` rails of one tag, in one walk. */
-static int fill_rows(struct leap_summary_row *rows, size_t count)
+static int fill_rows(struct leap_summary_row *rows, size_t count,
+		     struct leap_unit *block)
 {
 	struct leap_units walk = rows->walk;
-	double *values = calloc(2 * count, rows->calipers * sizeof(*values));
+	double *values =
+		leap_big_new(2 * count * rows->calipers, sizeof(*values));
 	bool has_work = leap_summary_states_work(rows);
-	struct leap_unit units[LEAP_MAX_SERIES];
-	struct tally tallies[LEAP_MAX_SERIES];
+	struct tally tallies[WALKED_RAILS];
+	size_t taken;
 	int ret = 0;
 
 	if (!values)
@@ -194,63 +204,28 @@ static int fill_rows(struct leap_summary_row *rows, size_t count)
 		if (!ret)
 			ret = begin_derived(&tallies[i], &rows[i], has_work);
 	}
-	while (!ret && leap_units_next(&walk, rows->rail, count, units))
+	while (!ret && (taken = next_block(&walk, rows->rail, count, block)))
 		for (size_t i = 0; i < count; i++)
-			count_unit(&rows[i], &tallies[i], &units[i]);
+			for (size_t n = 0; n < taken; n++)
+				count_unit(&rows[i], &tallies[i],
+					   &block[n * count + i]);
 	for (size_t i = 0; i < count; i++) {
 		describe(&rows[i], &tallies[i]);
 		for (size_t k = 0; k < DERIVED; k++)
 			leap_values_free(&tallies[i].derived[k]);
 	}
-	free(values);
+	leap_big_free(values);
 	return ret;
-}
-
-/* A caliper that cannot be placed in time comes last. */
-static double begin_of(const struct leap_region *region)
-{
-	return isnan(region->begin_axis_s) ? INFINITY : region->begin_axis_s;
-}
-
-static int by_time(const void *left, const void *right, void *by_iteration)
-{
-	const struct leap_region *a = *(const struct leap_region *const *)left;
-	const struct leap_region *b = *(const struct leap_region *const *)right;
-	int order = *(bool *)by_iteration ? LEAP_ORDER(a->caliper->iteration,
-						       b->caliper->iteration) :
-					    0;
-
-	if (!order)
-		order = LEAP_ORDER(begin_of(a), begin_of(b));
-	return order ? order : LEAP_ORDER(a, b);
-}
-
-/*
- * Correlation and overlap show only in order of time, which is the usual one.
- */
-static void put_in_order(const struct leap_group *group, bool by_iteration)
-{
-	const struct leap_region **members = group->members;
-	size_t sorted = 1;
-
-	while (sorted < group->count &&
-	       by_time(&members[sorted - 1], &members[sorted], &by_iteration) <
-		       0)
-		sorted++;
-	if (sorted < group->count)
-		qsort_r(members, group->count, sizeof(void *), by_time,
-			&by_iteration);
 }
 
 static int add_group(const struct leap_report *report,
 		     const struct leap_group *group,
-		     struct leap_summary *summary)
+		     struct leap_summary *summary, struct leap_unit *block)
 {
-	const struct leap_caliper_line *first = group->members[0]->caliper;
-	size_t batch = MOST_VALUES / group->count + 1;
+	const struct leap_caliper_line *first =
+		leap_group_member(group, 0)->caliper;
 	size_t at = summary->rows.count;
 
-	put_in_order(group, summary->by_iteration);
 	for (size_t rail = 0; rail < report->rail_count; rail++) {
 		const struct leap_summary_row row = {
 			.command = first->command,
@@ -264,13 +239,11 @@ static int add_group(const struct leap_report *report,
 		if (LEAP_PUSH(summary->rows, row))
 			return -ENOMEM;
 	}
-	for (; at < summary->rows.count; at += batch) {
-		size_t left = summary->rows.count - at;
-
+	for (; at < summary->rows.count; at += WALKED_RAILS)
 		if (fill_rows(&summary->rows.at[at],
-			      left < batch ? left : batch))
+			      MIN(summary->rows.count - at, WALKED_RAILS),
+			      block))
 			return -ENOMEM;
-	}
 	return 0;
 }
 
@@ -286,12 +259,10 @@ static int note_iterations(struct leap_summary *summary)
 			ret = leap_hash_put(&wholes, (uintptr_t)rows[i].command,
 					    (uint32_t)i + 1);
 	for (size_t i = 0; i < summary->rows.count && !ret; i++) {
-		const struct leap_group *group = &rows[i].walk.rest;
 		uint32_t whole =
 			leap_hash_get(&wholes, (uintptr_t)rows[i].command);
 
-		if (whole &&
-		    group->members[group->count - 1]->caliper->iteration)
+		if (whole && rows[i].walk.rest.has_iterations)
 			rows[i].iterations = rows[whole - 1 + rows[i].rail].n;
 	}
 	leap_hash_free(&wholes);
@@ -302,15 +273,21 @@ int leap_summary_make(const struct leap_report *report,
 		      struct leap_summary *summary)
 {
 	struct leap_groups *groups = &summary->groups;
+	struct leap_unit *block =
+		malloc(sizeof(*block) * BLOCK_UNITS * WALKED_RAILS);
 	int ret;
 
 	*summary =
 		(struct leap_summary){ .precision = LEAP_USUAL_PRECISION,
 				       .by_iteration =
 					       has_several_iterations(report) };
-	ret = leap_groups_make(report, true, groups);
+	/* Correlation and overlap show only in order of time. */
+	ret = block ? leap_groups_make_in_time(report, summary->by_iteration,
+					       groups) :
+		      -ENOMEM;
 	for (size_t i = 0; i < groups->list.count && !ret; i++)
-		ret = add_group(report, &groups->list.at[i], summary);
+		ret = add_group(report, &groups->list.at[i], summary, block);
+	free(block);
 	return !ret && summary->by_iteration ? note_iterations(summary) : ret;
 }
 
@@ -325,16 +302,24 @@ static void next_counted(struct leap_units *walk, size_t rail,
 
 int leap_summary_keep_units(struct leap_summary *summary)
 {
+	size_t count = 0;
+
+	for (size_t i = 0; i < summary->rows.count; i++)
+		count += summary->rows.at[i].n;
+	leap_big_free(summary->units);
+	summary->units = leap_big_new(count + 1, sizeof(*summary->units));
+	if (!summary->units)
+		return -ENOMEM;
+	count = 0;
 	for (size_t i = 0; i < summary->rows.count; i++) {
 		struct leap_summary_row *row = &summary->rows.at[i];
 		struct leap_units walk = row->walk;
 
-		free(row->units);
-		row->units = calloc(row->n + 1, sizeof(*row->units));
-		if (!row->units)
-			return -ENOMEM;
+		row->units = summary->units + count;
 		for (size_t n = 0; n < row->n; n++)
-			next_counted(&walk, row->rail, &row->units[n]);
+			next_counted(&walk, row->rail,
+				     LEAP_BIG_AT(row->units, n));
+		count += row->n;
 	}
 	return 0;
 }
@@ -347,8 +332,9 @@ void leap_summary_energies(const struct leap_summary_row *row,
 
 	for (size_t n = 0; n < row->n; n++) {
 		next_counted(&walk, row->rail, &unit);
-		energies_j[n] = isnan(unit.energy_j) ? unit.amps.charge_c :
-						       unit.energy_j;
+		*LEAP_BIG_AT(energies_j, n) = isnan(unit.energy_j) ?
+						      unit.amps.charge_c :
+						      unit.energy_j;
 	}
 }
 
@@ -392,8 +378,7 @@ double leap_summary_runs_needed(const struct leap_summary *summary,
 
 void leap_summary_free(struct leap_summary *summary)
 {
-	for (size_t i = 0; i < summary->rows.count; i++)
-		free(summary->rows.at[i].units);
+	leap_big_free(summary->units);
 	free(summary->rows.at);
 	leap_groups_free(&summary->groups);
 	*summary = (struct leap_summary){ 0 };

@@ -78,6 +78,7 @@ struct leap_summary {
 	 */
 	LEAP_ARRAY(struct leap_summary_row) rows;
 	struct leap_groups groups;
+	struct leap_unit *units; /* a big array, which the rows point into */
 };
 
 /*
@@ -99,8 +100,8 @@ int leap_summary_make(const struct leap_report *report,
 		      struct leap_summary *summary);
 
 /*
- * Fills in each row's `units`, which can take much memory. The summary owns
- * them. Returns 0 or -ENOMEM.
+ * Fills in each row's `units`, which the summary keeps in a big array.
+ * Returns 0 or -ENOMEM.
  */
 int leap_summary_keep_units(struct leap_summary *summary);
 

@@ -214,7 +214,7 @@ static void add_holder(struct builder *b, const struct leap_region *region,
 	if (b->holders.count)
 		own.reach_s = fmax(own.reach_s,
 				   b->holders.at[b->holders.count - 1].reach_s);
-	if (LEAP_PUSH(b->holders, own))
+	if (LEAP_BIG_PUSH(b->holders, own))
 		b->failed = true;
 }
 
@@ -274,23 +274,60 @@ static void add_unmeasured(struct builder *b, const struct leap_region *region)
 		add_holder(b, region, at, true);
 }
 
+/* What a region is sorted by, so that the sort need not look it up. */
+struct key {
+	double begin_s;
+	double end_s;
+	size_t tag_length;
+	const struct leap_region *region;
+};
+
 /*
  * Puts outer calipers before inner ones. Of two with equal times, the shorter
  * tag is the outer, and then the later line.
  */
-static int compare_regions(const void *left, const void *right)
+static int compare_keys(const void *left, const void *right, void *unused)
 {
-	const struct leap_region *a = *(const struct leap_region *const *)left;
-	const struct leap_region *b = *(const struct leap_region *const *)right;
+	const struct key *a = left;
+	const struct key *b = right;
 
-	if (a->begin_axis_s != b->begin_axis_s)
-		return a->begin_axis_s < b->begin_axis_s ? -1 : 1;
-	if (a->end_axis_s != b->end_axis_s)
-		return a->end_axis_s > b->end_axis_s ? -1 : 1;
-	if (strlen(a->caliper->tag) != strlen(b->caliper->tag))
-		return strlen(a->caliper->tag) < strlen(b->caliper->tag) ? -1 :
-									   1;
-	return a > b ? -1 : 1;
+	(void)unused;
+	if (a->begin_s != b->begin_s)
+		return a->begin_s < b->begin_s ? -1 : 1;
+	if (a->end_s != b->end_s)
+		return a->end_s > b->end_s ? -1 : 1;
+	if (a->tag_length != b->tag_length)
+		return a->tag_length < b->tag_length ? -1 : 1;
+	return a->region > b->region ? -1 : 1;
+}
+
+static void add_placed(struct builder *b)
+{
+	const struct leap_report *report = b->report;
+	struct key *keys = leap_big_new(report->region_count, sizeof(*keys));
+	size_t count = 0;
+
+	for (size_t i = 0; keys && i < report->region_count; i++) {
+		const struct leap_region *region =
+			leap_report_region(report, i);
+		const char *tag = region->caliper->tag;
+
+		if (*tag != '@' && is_placed(b, region))
+			keys[count++] = (struct key){ region->begin_axis_s,
+						      region->end_axis_s,
+						      strlen(tag), region };
+	}
+	b->failed = !keys || leap_big_sort(keys, count, sizeof(*keys),
+					   compare_keys, NULL);
+	for (size_t i = 0; i < count && !b->failed; i++) {
+		const struct leap_region *region = leap_big_use(keys[i].region);
+
+		if (flags_of(b, region) & LEAP_FLAGS_LEFT_OUT)
+			add_unmeasured(b, region);
+		else
+			add_measured(b, region);
+	}
+	leap_big_free(keys);
 }
 
 static int compare_nodes(const void *left, const void *right, void *builder)
@@ -343,32 +380,19 @@ int leap_tree_watch(const struct leap_report *report, size_t rail,
 			     .watcher = watcher,
 			     .several_commands =
 				     leap_report_has_several_commands(report) };
-	const struct leap_region **order =
-		calloc(report->region_count, sizeof(void *));
-	size_t count = 0;
 
 	*tree = (struct leap_tree){ .strings = leap_pool_new() };
-	b.failed = !order || !tree->strings ||
+	b.failed = !tree->strings ||
 		   LEAP_PUSH(tree->nodes, ((struct leap_node){ .tag = "@" }));
+	if (!b.failed)
+		add_placed(&b);
 	for (size_t i = 0; i < report->region_count && !b.failed; i++)
-		if (report->regions[i].caliper->tag[0] != '@' &&
-		    is_placed(&b, &report->regions[i]))
-			order[count++] = &report->regions[i];
-	if (count)
-		qsort(order, count, sizeof(void *), compare_regions);
-	for (size_t i = 0; i < count && !b.failed; i++)
-		if (flags_of(&b, order[i]) & LEAP_FLAGS_LEFT_OUT)
-			add_unmeasured(&b, order[i]);
-		else
-			add_measured(&b, order[i]);
-	for (size_t i = 0; i < report->region_count && !b.failed; i++)
-		if (report->regions[i].caliper->tag[0] != '@' &&
-		    !is_placed(&b, &report->regions[i]))
-			add_unmeasured(&b, &report->regions[i]);
+		if (leap_report_region(report, i)->caliper->tag[0] != '@' &&
+		    !is_placed(&b, leap_report_region(report, i)))
+			add_unmeasured(&b, leap_report_region(report, i));
 	if (!b.failed && b.several_commands)
 		unshuffle(&b);
-	free(order);
-	free(b.holders.at);
+	leap_big_free(b.holders.at);
 	free(b.key.at);
 	return b.failed ? -ENOMEM : 0;
 }

@@ -1,7 +1,6 @@
 #include "report/tags/values.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "report/energy/idle.h"
 #include "report/stats/weighted.h"
@@ -27,8 +26,8 @@ int leap_values_begin(struct leap_values *values, struct leap_formula formula,
 	if (formula.net)
 		values->sessions =
 			report->session_count ? report->session_count : 1;
-	values->at = calloc(room + weights + values->sessions + 1,
-			    sizeof(*values->at));
+	values->at = leap_big_new(room + weights + values->sessions + 1,
+				  sizeof(*values->at));
 	if (!values->at)
 		return -ENOMEM;
 	values->weights = weights ? values->at + room : NULL;
@@ -81,7 +80,7 @@ void leap_values_add(struct leap_values *values, const struct leap_unit *unit,
 		formula.per == LEAP_PER_WORK ? unit->work : unit->duration_s;
 
 	values->n += joins ? 0 : 1;
-	values->at[values->n - 1] += amount_of(unit, formula);
+	*LEAP_BIG_AT(values->at, values->n - 1) += amount_of(unit, formula);
 	if (values->weights)
 		values->weights[values->n - 1] += weight;
 	values->weight =
@@ -103,7 +102,9 @@ static size_t add_iteration(struct leap_values *values,
 {
 	size_t count = 0;
 
-	for (; count < n && units[count].iteration == units->iteration; count++)
+	for (; count < n &&
+	       LEAP_BIG_AT(units, count)->iteration == units->iteration;
+	     count++)
 		leap_values_add(values, &units[count], count > 0);
 	return count;
 }
@@ -113,10 +114,12 @@ void leap_values_add_pairs(struct leap_values *a, const struct leap_unit *of_a,
 			   const struct leap_unit *of_b, size_t n_b)
 {
 	for (size_t i = 0, k = 0; i < n_a && k < n_b;) {
-		if (!of_a[i].iteration ||
-		    of_a[i].iteration < of_b[k].iteration) {
+		uint32_t in_a = LEAP_BIG_AT(of_a, i)->iteration;
+		uint32_t in_b = LEAP_BIG_AT(of_b, k)->iteration;
+
+		if (!in_a || in_a < in_b) {
 			i++;
-		} else if (of_a[i].iteration > of_b[k].iteration) {
+		} else if (in_a > in_b) {
 			k++;
 		} else {
 			i += add_iteration(a, of_a + i, n_a - i);
@@ -137,7 +140,7 @@ void leap_values_end(struct leap_values *values)
 
 void leap_values_free(struct leap_values *values)
 {
-	free(values->at);
+	leap_big_free(values->at);
 	*values = (struct leap_values){ 0 };
 }
 

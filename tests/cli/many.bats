@@ -44,6 +44,7 @@ many() {
 @test "with no room for them, the report is refused and names the remedy" {
 	many
 	run -2 --separate-stderr bash -c 'ulimit -f 1000; leap report run --format tsv'
-	has "$stderr" 'set TMPDIR'
+	has "$stderr" 'run/Energy_Caliper_Control_File: cannot keep '
+	has "$stderr" 'ulimit -f'
 	[ -z "$output" ]
 }

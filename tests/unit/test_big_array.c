@@ -113,7 +113,7 @@ static void test_a_refusal_keeps_the_items_and_names_the_folder(void **state)
 	leap_note_subject(LEAP_SUBJECT_JOB, "soak");
 	leap_fail_memory(&diag);
 	assert_has(diag.error, "soak: cannot keep ");
-	assert_has(diag.error, getenv("TMPDIR"));
+	assert_has(diag.error, "/temporary: ");
 	assert_has(diag.error, "ulimit -f");
 	leap_fail_memory(&diag);
 	assert_has(diag.error, "soak: out of memory; ");
