@@ -7,11 +7,14 @@
 #include "base/minmax.h"
 #include "capture/clock.h"
 #include "capture/reader_private.h"
+#include "capture/record_scouts.h"
 
 /* Beyond this an index is no longer exact as a double. */
 #define LARGEST_INDEX (UINT64_C(1) << 52)
 /* A page ends after so many marks, even if it has few blocks. */
 #define PAGE_MARKS 4096
+/* A thread takes about half a millisecond to fetch the heads of this much. */
+#define STRETCH_BYTES (UINT64_C(24) << 20)
 
 /*
  * The handlers below return -EBADMSG for a record that contradicts the rest.
@@ -407,23 +410,22 @@ void leap_index_begin(struct leap_capture *capture)
 	memcpy(marks->boot_id, capture->header.boot_id, LEAP_BOOT_ID_SIZE);
 }
 
+static int index_record(void *context, const struct leap_record *record)
+{
+	struct leap_capture *capture = context;
+	int ret = add_record(capture, record);
+
+	if (ret == -EBADMSG)
+		ret = leap_index_skip_to(capture, leap_record_end(record));
+	else if (!ret)
+		ret = leap_index_skip_to(capture, record->offset);
+	capture->indexed_bytes = leap_record_end(record);
+	capture->fingerprint = leap_record_hash(record, capture->fingerprint);
+	return ret;
+}
+
 int leap_index_records(struct leap_capture *capture,
 		       struct leap_records *records)
 {
-	struct leap_record record;
-	int ret;
-
-	while ((ret = leap_records_next(records, &record)) > 0) {
-		ret = add_record(capture, &record);
-		if (ret == -EBADMSG)
-			ret = leap_index_skip_to(capture, records->next_offset);
-		else if (!ret)
-			ret = leap_index_skip_to(capture, record.offset);
-		if (ret)
-			break;
-		capture->indexed_bytes = records->next_offset;
-		capture->fingerprint =
-			leap_record_hash(&record, capture->fingerprint);
-	}
-	return ret;
+	return leap_records_each(records, STRETCH_BYTES, index_record, capture);
 }

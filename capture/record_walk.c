@@ -104,8 +104,7 @@ int leap_records_next(struct leap_records *records, struct leap_record *record)
 
 		if (ret > 0) {
 			record->offset = offset;
-			records->next_offset =
-				record->tail_offset + record->frame.tail_bytes;
+			records->next_offset = leap_record_end(record);
 			return 1;
 		}
 		if (!ret)

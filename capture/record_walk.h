@@ -23,6 +23,12 @@ struct leap_record {
 	uint64_t tail_offset;
 };
 
+/* Returns the offset just past a record's tail. */
+static inline uint64_t leap_record_end(const struct leap_record *record)
+{
+	return record->tail_offset + record->frame.tail_bytes;
+}
+
 /*
  * Begins a walk after the preamble of the open file `fd`, which the caller
  * still owns. Returns 0, or a negative errno with `errno` set. The caller ends

@@ -3,6 +3,7 @@
 #include <gsl/gsl_rng.h>
 #include <unistd.h>
 
+#include "capture/record_scouts.h"
 #include "tests/support/recording.h"
 
 #define STREAMS 2
@@ -233,6 +234,53 @@ static void test_a_capture_that_shrinks_while_it_is_open(void **state)
 	leap_block_reader_free(reader);
 }
 
+static int expect_next(void *context, const struct leap_record *record)
+{
+	struct leap_record plain;
+
+	return leap_records_next(context, &plain) == 1 &&
+			       plain.offset == record->offset &&
+			       !memcmp(plain.head, record->head,
+				       plain.frame.head_bytes) ?
+		       0 :
+		       -EILSEQ;
+}
+
+static void test_scouts_find_what_a_plain_walk_does(void **state)
+{
+	const struct recording *r = ramps(6, 0.005);
+	struct leap_disk_frame decoy = { .type = LEAP_RECORD_END };
+	size_t size;
+	char *bytes;
+	int fd;
+
+	(void)state;
+	assert_ok(leap_file_read(r->path.text, 1 << 24, &bytes, &size, &diag));
+	leap_record_seal(&decoy);
+	for (size_t b = 0; b < STEPS; b++) {
+		size_t at = (size_t)leap_capture_block(r->capture, 0, b)
+				    .parts_offset;
+
+		/* Samples that look like a record, and some damaged heads. */
+		memcpy(bytes + at + 400, &decoy, sizeof(decoy));
+		bytes[at - 1] ^= b % 50 == 49;
+	}
+	fd = open(scratch_file("decoys.leap", bytes, size).text, O_RDONLY);
+	for (uint64_t stretch = 301; stretch < size; stretch *= 7) {
+		struct leap_records plain, scouted;
+
+		assert_ok(leap_records_begin(&plain, fd));
+		assert_ok(leap_records_begin(&scouted, fd));
+		assert_ok(leap_records_each(&scouted, stretch, expect_next,
+					    &plain));
+		assert_int_equal(plain.next_offset, size);
+		leap_records_end(&plain);
+		leap_records_end(&scouted);
+	}
+	close(fd);
+	free(bytes);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -241,6 +289,7 @@ int main(void)
 		cmocka_unit_test(
 			test_a_damaged_capture_that_grows_by_any_bytes),
 		cmocka_unit_test(test_a_capture_that_shrinks_while_it_is_open),
+		cmocka_unit_test(test_scouts_find_what_a_plain_walk_does),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
