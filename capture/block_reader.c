@@ -15,6 +15,9 @@
 /* The values that are decoded around a part: enough for most ends' errors. */
 #define MARGIN_VALUES 32
 #define NEAR_VALUES 4 /* of those, the ones that a caller may read */
+/* Vector loops are quicker on arrays that begin with a cache line. */
+#define LINE_BYTES ((size_t)64)
+#define LINE_VALUES (LINE_BYTES / sizeof(double))
 
 enum state {
 	UNREAD,
@@ -37,7 +40,7 @@ struct slot {
 	struct range part; /* empty until one is asked for */
 	uint8_t states[LEAP_MAX_SERIES];
 	struct leap_trace traces[LEAP_MAX_SERIES];
-	double memory[];
+	_Alignas(LINE_BYTES) double memory[];
 };
 
 /* One stream's slots. The one that was used least recently is replaced. */
@@ -73,7 +76,9 @@ static size_t slot_bytes(const struct cache *cache)
 static struct slot *add_slot(const struct leap_block_reader *reader,
 			     struct cache *cache)
 {
-	struct slot *slot = malloc(sizeof(*slot) + slot_bytes(cache));
+	struct slot *slot = aligned_alloc(
+		LINE_BYTES,
+		roundup(sizeof(*slot) + slot_bytes(cache), LINE_BYTES));
 	bool *clipped;
 
 	if (!slot)
@@ -103,10 +108,11 @@ static int allocate(struct leap_block_reader *reader)
 		size_t scans = capture->streams[i].track.longest_block_scans;
 
 		/* One more than the scans, for a last time. */
-		reader->caches[i].room = scans / 8 * 8 + 8;
+		reader->caches[i].room = roundup(scans + 1, LINE_VALUES);
 		reader->room = MAX(reader->room, reader->caches[i].room);
 	}
-	reader->memory = malloc(2 * reader->room * sizeof(double));
+	reader->memory =
+		aligned_alloc(LINE_BYTES, 2 * reader->room * sizeof(double));
 	reader->parts = source->beside ? source->beside->parts :
 					 leap_parts_new(capture, slots);
 	if (!reader->memory || !reader->parts)
@@ -188,19 +194,43 @@ static struct slot *find_slot(const struct leap_block_reader *reader,
 	return slot;
 }
 
-static bool decode_times(struct leap_block_reader *reader,
-			 const struct cache *cache, struct slot *slot)
+/* Returns a trace with the block's times from the reader beside, or NULL. */
+static const struct leap_trace *
+times_beside(const struct leap_block_reader *reader, size_t stream,
+	     size_t block)
 {
+	const struct leap_block_reader *beside = reader->source.beside;
+	const struct cache *cache = beside ? &beside->caches[stream] : NULL;
+
+	for (size_t i = 0; cache && i < MIN(cache->slot_count, FEWEST_SLOTS);
+	     i++)
+		if (cache->slots[i]->block == block &&
+		    cache->slots[i]->has_times)
+			return &cache->slots[i]->traces[cache->rails[0]];
+	return NULL;
+}
+
+static bool decode_times(struct leap_block_reader *reader, size_t stream,
+			 struct slot *slot)
+{
+	const struct leap_trace *known =
+		times_beside(reader, stream, slot->block);
+	const struct cache *cache = &reader->caches[stream];
 	struct leap_trace *first = &slot->traces[cache->rails[0]];
 	struct leap_raw_block *raw = &reader->raw;
 
-	if (raw->stream->stamped) {
+	if (known) {
+		first->count = known->count;
+		first->held = known->held;
+		memcpy(first->time_s, known->time_s,
+		       (known->count + known->held) * sizeof(*known->time_s));
+	} else {
 		raw->stamps_ns =
 			leap_parts_read(reader->parts, LEAP_PART_STAMPS);
-		if (!raw->stamps_ns)
+		if (raw->stream->stamped && !raw->stamps_ns)
 			return false;
+		leap_trace_set_times(first, raw);
 	}
-	leap_trace_set_times(first, raw);
 	for (size_t i = 1; i < cache->rail_count; i++) {
 		slot->traces[cache->rails[i]].count = first->count;
 		slot->traces[cache->rails[i]].held = first->held;
@@ -230,7 +260,8 @@ static struct range range_for(const struct slot *slot, size_t rail,
 {
 	if (wanted == SOUND)
 		return (struct range){ 0, slot->traces[rail].count };
-	return (struct range){ slot->part.from - (slot->part.from > 0),
+	return (struct range){ (slot->part.from - (slot->part.from > 0)) /
+				       LINE_VALUES * LINE_VALUES,
 			       slot->part.to };
 }
 
@@ -327,8 +358,7 @@ static enum state decode(struct leap_block_reader *reader, size_t stream,
 	raw->stream = &reader->source.capture->header.streams[stream];
 	raw->first_index = block->first_index;
 	raw->scan_count = block->scan_count;
-	if (!slot->has_times &&
-	    !decode_times(reader, &reader->caches[stream], slot))
+	if (!slot->has_times && !decode_times(reader, stream, slot))
 		return DAMAGED;
 	slot->has_times = true;
 	/* Only even times tell which values a share stands for. */
