@@ -127,6 +127,26 @@ static int gather_promptest(const struct leap_track *track,
 	return err;
 }
 
+struct leap_arrivals leap_arrivals_none(const struct leap_stream *about,
+					const struct leap_segment *part,
+					const struct leap_clock_map *clock)
+{
+	struct leap_arrivals arrivals = {
+		.start = { about->stamped ?
+				   part->begin_s :
+				   (double)part->start_index / about->rate_hz,
+			   NAN },
+		.begin_s = part->begin_s,
+		.end_s = leap_map_end_s(part->begin_s, part->end_s),
+		.sample_s = about->rate_hz > 0 ? 1 / about->rate_hz : 0,
+	};
+
+	if (part->not_before_ticks)
+		arrivals.start.host_s =
+			leap_map_host_s(clock, part->not_before_ticks);
+	return arrivals;
+}
+
 int leap_arrivals_gather(const struct leap_capture *capture, size_t stream,
 			 size_t segment, const struct leap_clock_map *clock,
 			 struct leap_arrivals *arrivals)
@@ -137,18 +157,7 @@ int leap_arrivals_gather(const struct leap_capture *capture, size_t stream,
 	const struct leap_segment *part = &track->segments.at[segment];
 	int err;
 
-	*arrivals = (struct leap_arrivals){
-		.start = { about->stamped ?
-				   part->begin_s :
-				   (double)part->start_index / about->rate_hz,
-			   NAN },
-		.begin_s = part->begin_s,
-		.end_s = leap_map_end_s(part->begin_s, part->end_s),
-		.sample_s = about->rate_hz > 0 ? 1 / about->rate_hz : 0,
-	};
-	if (part->not_before_ticks)
-		arrivals->start.host_s =
-			leap_map_host_s(clock, part->not_before_ticks);
+	*arrivals = leap_arrivals_none(about, part, clock);
 	err = part->block_count > MOST_GATHERED_BLOCKS ?
 		      gather_promptest(track, part, clock, arrivals) :
 		      gather_all(capture, stream, part, clock, arrivals);

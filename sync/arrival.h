@@ -59,6 +59,11 @@ static inline double leap_pace_share(const struct leap_pace *pace, double used)
 	       used;
 }
 
+/* Returns the arrivals of the segment `part`, with all but their list. */
+struct leap_arrivals leap_arrivals_none(const struct leap_stream *about,
+					const struct leap_segment *part,
+					const struct leap_clock_map *clock);
+
 /*
  * Collects an arrival for each block of a segment that has one, or the least
  * delayed ones of a long segment. The host's seconds are those of `clock`.

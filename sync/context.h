@@ -25,6 +25,7 @@ struct leap_sync_job {
 	const struct leap_rail *rail; /* chosen to show a load, or NULL */
 	enum leap_kinship kinship;
 	bool keep_residuals;
+	struct leap_wire_progress *progress; /* or NULL */
 	const struct leap_clock_map *clock; /* for its origin and tick rate */
 	struct leap_diag *diag;
 };

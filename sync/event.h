@@ -28,6 +28,15 @@ struct leap_match {
 	size_t mark;
 };
 
+/* The times of a match, which outlast the two lists. */
+struct leap_pairing {
+	double stream_s; /* the middle of the edge */
+	double width_s; /* of the edge */
+	double lag_err_s; /* what the edge's slowness adds to the bound */
+	double early_s; /* the mark's bracket */
+	double late_s;
+};
+
 /*
  * A constraint on the clock map, made from one match: at stream time
  * `stream_s`, the host's time lay between `low_s` and `high_s`.

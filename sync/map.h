@@ -59,7 +59,10 @@ struct leap_segment_map {
 	enum leap_sync_method method;
 	/* There are at least two, and they span all the segment's samples. */
 	LEAP_ARRAY(struct leap_knot) knots;
-	/* One for each match on a wire, if keep_residuals was set. */
+	/*
+	 * If keep_residuals was set, one for each match on a wire, or for a
+	 * long segment the lowest and the highest of each run of matches.
+	 */
 	LEAP_ARRAY(struct leap_residual) residuals;
 	size_t edges_found;
 	size_t edges_matched;

@@ -193,10 +193,11 @@ static void check_window(struct leap_monitor *monitor, int fd)
 		fail_all(monitor, "cannot be checked: ", diag.error);
 		return;
 	}
-	inputs =
-		(struct leap_sync_inputs){ capture,
-					   &leap_capture_header(capture)->board,
-					   leap_capture_marks(capture), false };
+	inputs = (struct leap_sync_inputs){
+		.capture = capture,
+		.board = &leap_capture_header(capture)->board,
+		.marks = leap_capture_marks(capture),
+	};
 	if (leap_sync(&inputs, &map, &diag)) {
 		/* Skip the "PATH: ", which would tell the user nothing. */
 		size_t skip = strncmp(diag.error, path, named) ? 0 : named + 2;

@@ -5,6 +5,20 @@
 #include "capture/reader.h"
 #include "sync/map.h"
 
+/*
+ * The part of a sync by wire that the growth of a capture cannot change. With
+ * it, a call of leap_sync() reads only what has been added since the last call,
+ * and gives the same map, warnings and refusals as without it. It serves one
+ * capture with its own marks and one board, and one call at a time.
+ */
+struct leap_wire_progress;
+
+/* Returns a progress at the start of a capture, or NULL if memory runs out. */
+struct leap_wire_progress *leap_wire_progress_new(void);
+
+/* Frees the progress. NULL is harmless. */
+void leap_wire_progress_free(struct leap_wire_progress *progress);
+
 /* What a map is made from. The caller owns all of it. */
 struct leap_sync_inputs {
 	const struct leap_capture *capture;
@@ -13,6 +27,7 @@ struct leap_sync_inputs {
 	/* The capture's own marks, or those of a marks file. */
 	const struct leap_marks *marks;
 	bool keep_residuals; /* store them in the map, for a plot */
+	struct leap_wire_progress *progress; /* or NULL */
 };
 
 /*

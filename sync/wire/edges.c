@@ -8,7 +8,6 @@
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/minmax.h"
 #include "capture/simd.h"
@@ -30,38 +29,38 @@
 #define LEAST_ONSET 0.1
 #define MOST_ONSET 0.35
 
+/* What the scan of one block works with. */
 struct scanner {
 	const struct leap_stream *stream;
 	enum leap_code code;
 	struct leap_levels levels;
 	double onset;
-	size_t limit;
-	struct leap_edges *edges;
-	/*
-	 * For each edge, the time from the last sample at rest to its early_s.
-	 */
-	LEAP_ARRAY(double) climbs_s;
+	struct leap_scan *scan;
 
 	struct leap_block block;
 	const void *codes;
 	const int64_t *stamps_ns;
-
-	bool started;
-	bool high;
-	bool crossed; /* the progress has passed one half since the last rest */
-	bool beyond; /* the previous sample was past one half */
-	double previous_s;
-	double rest_s;
-	struct leap_event edge;
 };
+
+static double noise_share(const struct leap_levels *levels)
+{
+	return levels->noise / (levels->high - levels->low);
+}
+
+static double onset_of(const struct leap_levels *levels)
+{
+	return leap_min(
+		leap_max(LEAST_ONSET, ONSET_SIGMAS * noise_share(levels)),
+		MOST_ONSET);
+}
 
 /* Returns the first sample from `i` on that is not at rest. */
 static size_t skip_rest(const struct scanner *s, size_t i)
 {
 	enum leap_code code = s->code;
 	double margin = s->onset * (s->levels.high - s->levels.low);
-	double least = s->high ? s->levels.high - margin : -INFINITY;
-	double most = s->high ? INFINITY : s->levels.low + margin;
+	double least = s->scan->high ? s->levels.high - margin : -INFINITY;
+	double most = s->scan->high ? INFINITY : s->levels.low + margin;
 	size_t count = s->block.scan_count;
 
 	i += LEAP_WIDE(leap_wide_within(
@@ -88,52 +87,48 @@ static double time_s(const struct scanner *s, size_t i)
 
 static void rest_at(struct scanner *s, double now_s)
 {
-	s->rest_s = now_s;
-	s->previous_s = now_s;
-	s->crossed = false;
-	s->beyond = false;
+	s->scan->rest_s = now_s;
+	s->scan->previous_s = now_s;
+	s->scan->crossed = false;
+	s->scan->beyond = false;
 }
 
 static int confirm_edge(struct scanner *s, double now_s)
 {
-	double climb_s = s->edge.early_s - s->rest_s;
+	struct leap_scan *scan = s->scan;
+	struct leap_crossing crossing = { scan->edge,
+					  scan->edge.early_s - scan->rest_s };
 
-	if (s->edges->list.count >= s->limit)
-		return -E2BIG;
-	s->high = !s->high;
-	s->edge.high = s->high;
+	crossing.edge.high = scan->high = !scan->high;
 	rest_at(s, now_s);
-	if (LEAP_PUSH(s->edges->list, s->edge) ||
-	    LEAP_PUSH(s->climbs_s, climb_s))
-		return -ENOMEM;
-	return 0;
+	return LEAP_PUSH(scan->crossings, crossing);
 }
 
 static int take_sample(struct scanner *s, double code, double now_s)
 {
 	double share =
 		(code - s->levels.low) / (s->levels.high - s->levels.low);
-	double progress = s->high ? 1 - share : share;
+	double progress = s->scan->high ? 1 - share : share;
 
 	if (isnan(code))
 		return 0;
-	if (!s->started) {
-		s->started = true;
-		s->high = share > 0.5;
+	if (!s->scan->started) {
+		s->scan->started = true;
+		s->scan->high = share > 0.5;
 		progress = 0;
 	}
 	if (progress <= s->onset) {
 		rest_at(s, now_s);
 		return 0;
 	}
-	if (progress > 0.5 && !s->beyond) {
-		if (!s->crossed)
-			s->edge.early_s = s->previous_s;
-		s->edge.late_s = now_s;
-		s->crossed = true;
+	if (progress > 0.5 && !s->scan->beyond) {
+		if (!s->scan->crossed)
+			s->scan->edge.early_s = s->scan->previous_s;
+		s->scan->edge.late_s = now_s;
+		s->scan->crossed = true;
 	}
-	s->beyond = progress > 0.5;
-	s->previous_s = now_s;
+	s->scan->beyond = progress > 0.5;
+	s->scan->previous_s = now_s;
 	return progress >= CONFIRM ? confirm_edge(s, now_s) : 0;
 }
 
@@ -144,7 +139,7 @@ static int scan_block(struct scanner *s)
 	int err = 0;
 
 	for (size_t i = 0; i < count && !err; i++) {
-		size_t next = s->started ? skip_rest(s, i) : i;
+		size_t next = s->scan->started ? skip_rest(s, i) : i;
 
 		if (next > i)
 			rest_at(s, time_s(s, next - 1));
@@ -156,23 +151,39 @@ static int scan_block(struct scanner *s)
 	return err;
 }
 
-static int scan_segment(struct scanner *s, const struct leap_wire *wire,
-			const struct leap_segment *segment)
+int leap_scan_block(struct leap_scan *scan, const struct leap_wire *wire,
+		    const struct leap_levels *levels)
 {
-	size_t end = segment->first_block + segment->block_count;
-	int err = 0;
+	size_t b = scan->next_block++;
+	struct scanner s = {
+		.stream = wire->about,
+		.code = leap_wire_code(wire),
+		.levels = *levels,
+		.onset = onset_of(levels),
+		.scan = scan,
+		.block = leap_capture_block(wire->capture, wire->stream, b),
+		.codes = leap_wire_codes(wire, b),
+	};
 
-	for (size_t b = segment->first_block; b < end && !err; b++) {
-		s->block = leap_capture_block(wire->capture, wire->stream, b);
-		s->codes = leap_wire_codes(wire, b);
-		s->stamps_ns = leap_block_part(wire->reader, wire->stream, b,
-					       LEAP_PART_STAMPS);
-		if (!s->codes || (s->stream->stamped && !s->stamps_ns))
-			s->edges->damaged_blocks++;
-		else
-			err = scan_block(s);
-	}
-	return err;
+	if (s.stream->stamped)
+		s.stamps_ns = leap_block_part(wire->reader, wire->stream, b,
+					      LEAP_PART_STAMPS);
+	if (s.codes && (s.stamps_ns || !s.stream->stamped))
+		return scan_block(&s);
+	scan->damaged_blocks++;
+	return 0;
+}
+
+void leap_scan_drop(struct leap_scan *scan, size_t until)
+{
+	size_t count = until > scan->dropped ? until - scan->dropped : 0;
+
+	if (!count)
+		return;
+	scan->dropped = until;
+	scan->crossings.count -= count;
+	memmove(scan->crossings.at, scan->crossings.at + count,
+		scan->crossings.count * sizeof(*scan->crossings.at));
 }
 
 /*
@@ -180,19 +191,19 @@ static int scan_segment(struct scanner *s, const struct leap_wire *wire,
  * The samples fall at random on an edge, so the mean climb is the time from
  * the onset to one half, however far below one sample that is.
  */
-static void remove_lag(struct scanner *s, bool high, double *scratch)
+static void remove_lag(const struct leap_crossing *crossings,
+		       const struct leap_levels *levels, bool high,
+		       struct leap_edges *edges)
 {
-	struct leap_edges *edges = s->edges;
-	const double *climbs_s = s->climbs_s.at;
-	double noise = s->levels.noise / (s->levels.high - s->levels.low);
-	double scale = 0.5 / (0.5 - s->onset);
+	double *climbs_s = edges->scratch.at;
+	double scale = 0.5 / (0.5 - onset_of(levels));
 	double sum = 0, squares = 0, used = 0;
 	double longest_s, lag_s, mean_err_s, blur_s;
 	size_t count = 0;
 
 	for (size_t i = 0; i < edges->list.count; i++)
-		if (edges->list.at[i].high == high)
-			scratch[count++] = climbs_s[i];
+		if (crossings[i].edge.high == high)
+			climbs_s[count++] = crossings[i].climb_s;
 	if (!count)
 		return;
 	/*
@@ -200,10 +211,10 @@ static void remove_lag(struct scanner *s, bool high, double *scratch)
 	 * The limit is a design choice. It allows for sampling, which makes
 	 * like climbs differ by one sample.
 	 */
-	longest_s = 2 * gsl_stats_select(scratch, 1, count, (count - 1) / 2) +
+	longest_s = 2 * gsl_stats_select(climbs_s, 1, count, (count - 1) / 2) +
 		    1.5 * edges->width_s;
-	for (size_t i = 0; i < edges->list.count; i++) {
-		if (edges->list.at[i].high != high || climbs_s[i] > longest_s)
+	for (size_t i = 0; i < count; i++) {
+		if (climbs_s[i] > longest_s)
 			continue;
 		sum += climbs_s[i];
 		squares += climbs_s[i] * climbs_s[i];
@@ -219,7 +230,7 @@ static void remove_lag(struct scanner *s, bool high, double *scratch)
 	 * 8.7 * noise * lag. The further tenth, for the edge's unknown shape,
 	 * is a design choice.
 	 */
-	blur_s = mean_err_s + lag_s * (9 * noise + 0.1);
+	blur_s = mean_err_s + lag_s * (9 * noise_share(levels) + 0.1);
 	edges->lag_err_s = leap_max(edges->lag_err_s, lag_s + mean_err_s);
 
 	for (size_t i = 0; i < edges->list.count; i++) {
@@ -229,62 +240,44 @@ static void remove_lag(struct scanner *s, bool high, double *scratch)
 			continue;
 		edge->early_s -= lag_s + blur_s;
 		edge->late_s -= lag_s - blur_s;
-		if (climbs_s[i] > longest_s)
-			edge->early_s -= climbs_s[i];
+		if (crossings[i].climb_s > longest_s)
+			edge->early_s -= crossings[i].climb_s;
 	}
 }
 
-static int correct_edges(struct scanner *s, const struct leap_wire *wire)
+int leap_edges_time(const struct leap_scan *scan, const struct leap_wire *wire,
+		    const struct leap_levels *levels, struct leap_edges *edges)
 {
-	struct leap_edges *edges = s->edges;
-	size_t count = edges->list.count;
+	const struct leap_crossing *crossings = scan->crossings.at;
+	size_t count = scan->crossings.count;
 	double shift_s =
-		s->stream->channels[wire->channel].skew_s - wire->delay_s;
-	bool flipped = leap_wire_value(wire, s->levels.high) <
-		       leap_wire_value(wire, s->levels.low);
-	double *scratch;
+		wire->about->channels[wire->channel].skew_s - wire->delay_s;
+	bool flipped = leap_wire_value(wire, levels->high) <
+		       leap_wire_value(wire, levels->low);
+	bool slow = false;
 
-	if (!count || !s->climbs_s.at)
-		return 0;
-	scratch = calloc(count, sizeof(*scratch));
-	if (!scratch)
+	if (LEAP_RESERVE(edges->list, count + 1) ||
+	    LEAP_RESERVE(edges->scratch, count + 1))
 		return -ENOMEM;
-	for (size_t i = 0; i < count; i++)
-		scratch[i] = leap_event_width_s(&edges->list.at[i]);
-	edges->width_s = gsl_stats_select(scratch, 1, count, count / 2);
-	remove_lag(s, false, scratch);
-	remove_lag(s, true, scratch);
-	free(scratch);
-
+	edges->list.count = count;
+	edges->width_s = edges->lag_err_s = 0;
+	if (!count)
+		return 0;
+	for (size_t i = 0; i < count; i++) {
+		edges->list.at[i] = crossings[i].edge;
+		edges->scratch.at[i] = leap_event_width_s(&crossings[i].edge);
+		slow |= crossings[i].climb_s != 0;
+	}
+	edges->width_s =
+		gsl_stats_select(edges->scratch.at, 1, count, count / 2);
+	if (slow) {
+		remove_lag(crossings, levels, false, edges);
+		remove_lag(crossings, levels, true, edges);
+	}
 	for (size_t i = 0; i < count; i++) {
 		edges->list.at[i].early_s += shift_s;
 		edges->list.at[i].late_s += shift_s;
 		edges->list.at[i].high ^= flipped;
 	}
 	return 0;
-}
-
-int leap_edges_find(const struct leap_wire *wire,
-		    const struct leap_levels *levels,
-		    const struct leap_segment *segment, size_t limit,
-		    struct leap_edges *edges)
-{
-	double noise = levels->noise / (levels->high - levels->low);
-	struct scanner s = {
-		.stream = wire->about,
-		.code = leap_wire_code(wire),
-		.levels = *levels,
-		.onset = leap_min(leap_max(LEAST_ONSET, ONSET_SIGMAS * noise),
-				  MOST_ONSET),
-		.limit = limit,
-		.edges = edges,
-	};
-	int err;
-
-	*edges = (struct leap_edges){ 0 };
-	err = scan_segment(&s, wire, segment);
-	if (!err)
-		err = correct_edges(&s, wire);
-	free(s.climbs_s.at);
-	return err;
 }

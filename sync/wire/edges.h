@@ -5,23 +5,59 @@
 #include "sync/event.h"
 #include "sync/wire/levels.h"
 
-/* The edges of one segment. */
+/* Where the samples passed from one level to the other. */
+struct leap_crossing {
+	struct leap_event edge; /* the samples on either side of half-way */
+	double climb_s; /* from the last sample at rest to edge.early_s */
+};
+
+/*
+ * A scan of one segment. It starts zeroed but for `next_block`. Its owner frees
+ * crossings.at with free().
+ */
+struct leap_scan {
+	size_t next_block;
+	LEAP_ARRAY(struct leap_crossing) crossings;
+	size_t dropped; /* the crossings before those */
+	size_t damaged_blocks;
+
+	/* What the wire was doing at the last sample. */
+	bool started;
+	bool high;
+	bool crossed; /* it has passed half-way since it was last at rest */
+	bool beyond; /* it was past half-way */
+	double previous_s;
+	double rest_s;
+	struct leap_event edge;
+};
+
+/* Consecutive edges. Their owner frees both arrays with free(). */
 struct leap_edges {
 	/* When each write to the sync line happened, on the stream's clock. */
 	LEAP_ARRAY(struct leap_event) list;
 	double width_s; /* of a typical edge: about one sample */
 	double lag_err_s; /* what slow edges add to the bound */
-	size_t damaged_blocks;
+	LEAP_ARRAY(double) scratch;
 };
 
+/* Adds the crossings of the next block. Returns 0 or -ENOMEM. */
+int leap_scan_block(struct leap_scan *scan, const struct leap_wire *wire,
+		    const struct leap_levels *levels);
+
+/* Returns how many crossings the scan has found in all. */
+static inline size_t leap_scan_found(const struct leap_scan *scan)
+{
+	return scan->dropped + scan->crossings.count;
+}
+
+/* Forgets the first `until` of all the crossings that the scan has found. */
+void leap_scan_drop(struct leap_scan *scan, size_t until);
+
 /*
- * Finds the edges in one segment, a block at a time. Returns 0, -E2BIG if there
- * are more than `limit`, or -ENOMEM. The caller frees `edges->list.at` with
- * free(), whatever the result.
+ * Replaces the contents of `edges` by one edge for each crossing that the scan
+ * holds. Returns 0 or -ENOMEM.
  */
-int leap_edges_find(const struct leap_wire *wire,
-		    const struct leap_levels *levels,
-		    const struct leap_segment *segment, size_t limit,
-		    struct leap_edges *edges);
+int leap_edges_time(const struct leap_scan *scan, const struct leap_wire *wire,
+		    const struct leap_levels *levels, struct leap_edges *edges);
 
 #endif

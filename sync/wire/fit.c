@@ -30,6 +30,7 @@
  */
 #include "sync/wire/fit.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,6 +45,7 @@
  * knots 0.25, 1 and 4 s apart.
  */
 #define KNOT_SPACING_S 1.0
+#define SPACING_PICKS 64 /* the gaps between ties that show the usual gap */
 /*
  * The top rung has a slack of 0.2e-6 * 2^(25 - 8) s, which is 26 ms. That is
  * more than the shortest usual interval between marks, so matches that need
@@ -80,6 +82,7 @@
 #define ROUNDING_S 2e-9
 
 struct fit {
+	const struct leap_window *window;
 	/*
 	 * The reference line, host_s + rate * (s - stream_s). Ties are stored
 	 * relative to it, which keeps their numbers small.
@@ -89,7 +92,10 @@ struct fit {
 	double rate;
 	struct leap_tie *ties;
 	struct leap_tie *spare_ties; /* the ties without their outliers */
+	double lag_err_s;
 	LEAP_ARRAY(double) knots_s;
+	size_t first_knot; /* the one at window->from_s */
+	size_t last_knot; /* the one at window->to_s */
 	struct leap_lattice lattice;
 	int rung; /* the lowest that allows a map */
 	/* The same, or higher if many outliers were dropped to reach that. */
@@ -102,44 +108,21 @@ static double reference_s(const struct fit *fit, double stream_s)
 }
 
 /*
- * Returns whether an unmatched edge lies next to the matched one, with at most
- * one sample interval between them. Either of the two could then belong to the
- * mark.
- */
-static bool has_stray_neighbour(const struct leap_sides *sides,
-				const struct leap_matches *matches, size_t i)
-{
-	const struct leap_match *match = &matches->list.at[i];
-	const struct leap_event *edge = &sides->edges.at[match->edge];
-	double near_s = 1.5 * sides->sample_s;
-	size_t first = i ? match[-1].edge + 1 : 0;
-	size_t end = i + 1 < matches->list.count ? match[1].edge :
-						   sides->edges.count;
-
-	return (match->edge > first &&
-		edge->early_s - edge[-1].late_s < near_s) ||
-	       (match->edge + 1 < end &&
-		edge[1].early_s - edge->late_s < near_s);
-}
-
-/*
  * Fits the reference line by weighted least squares, in one pass. GSL's routine
  * may be compiled with fused multiply-adds, so its bits would vary by host.
  */
-static void fit_reference(struct fit *fit, const struct leap_sides *sides,
-			  const struct leap_matches *matches)
+static void fit_reference(struct fit *fit)
 {
+	const struct leap_window *window = fit->window;
 	double total = 0, xx = 0, xy = 0;
 
-	for (size_t i = 0; i < matches->list.count; i++) {
-		const struct leap_match *match = &matches->list.at[i];
-		const struct leap_event *edge = &sides->edges.at[match->edge];
-		const struct leap_event *mark = &sides->marks.at[match->mark];
-		double width_s = leap_event_width_s(edge) +
-				 leap_event_width_s(mark) + ROUNDING_S;
+	for (size_t i = 0; i < window->count; i++) {
+		const struct leap_pairing *at = &window->pairings[i];
+		double width_s =
+			at->width_s + (at->late_s - at->early_s) + ROUNDING_S;
 		double weight = 1 / (width_s * width_s);
-		double dx = leap_event_middle_s(edge) - fit->stream_s;
-		double dy = leap_event_middle_s(mark) - fit->host_s;
+		double dx = at->stream_s - fit->stream_s;
+		double dy = (at->early_s + at->late_s) / 2 - fit->host_s;
 		double share = weight / (total + weight);
 
 		xx += total * share * dx * dx;
@@ -151,47 +134,58 @@ static void fit_reference(struct fit *fit, const struct leap_sides *sides,
 	fit->rate = xx > 0 ? xy / xx : 1;
 }
 
-static void make_ties(struct fit *fit, const struct leap_sides *sides,
-		      const struct leap_matches *matches)
+static void make_ties(struct fit *fit)
 {
-	size_t count = 0;
+	const struct leap_window *window = fit->window;
 
-	for (size_t i = 0; i < matches->list.count; i++) {
-		const struct leap_match *match = &matches->list.at[i];
-		const struct leap_event *edge = &sides->edges.at[match->edge];
-		const struct leap_event *mark = &sides->marks.at[match->mark];
-		double stream_s = leap_event_middle_s(edge);
-		double line_s = reference_s(fit, stream_s);
+	for (size_t i = 0; i < window->count; i++) {
+		const struct leap_pairing *at = &window->pairings[i];
+		double line_s = reference_s(fit, at->stream_s);
 		/*
 		 * This is r w / 2. The local rate may exceed the line's, so r
 		 * is raised by 1000 ppm, far more than crystals wander.
 		 */
-		double reach_s =
-			leap_event_width_s(edge) / 2 * (fit->rate + 1e-3);
+		double reach_s = at->width_s / 2 * (fit->rate + 1e-3);
 
-		if (has_stray_neighbour(sides, matches, i) ||
-		    (count && stream_s <= fit->ties[count - 1].stream_s))
-			continue;
-		fit->ties[count++] =
-			(struct leap_tie){ stream_s,
-					   mark->early_s - line_s - reach_s,
-					   mark->late_s - line_s + reach_s };
+		fit->ties[i] =
+			(struct leap_tie){ at->stream_s,
+					   at->early_s - line_s - reach_s,
+					   at->late_s - line_s + reach_s };
+		fit->lag_err_s = leap_max(fit->lag_err_s, at->lag_err_s);
 	}
 	fit->lattice.ties = fit->ties;
-	fit->lattice.tie_count = count;
+	fit->lattice.tie_count = window->count;
+}
+
+/* Knots are no closer than the ties usually are, so that they stay few. */
+static double knot_spacing_s(const struct fit *fit)
+{
+	size_t count = fit->lattice.tie_count - 1;
+	size_t step = count / SPACING_PICKS + 1;
+	double gaps_s[SPACING_PICKS];
+	size_t picks = 0;
+
+	for (size_t i = 0; i < count; i += step)
+		gaps_s[picks++] =
+			fit->ties[i + 1].stream_s - fit->ties[i].stream_s;
+	return leap_max(KNOT_SPACING_S,
+			gsl_stats_select(gaps_s, 1, picks, picks / 2));
 }
 
 /*
- * Spaces the knots evenly among the ties. Far from any tie there is no detail
- * to follow, so each step is a quarter of the distance to the nearest one.
+ * Adds knots from `at_s` up to but not at `end_s`, evenly among the ties. Far
+ * from any tie there is no detail to follow, so each step is a quarter of the
+ * distance to the nearest one.
  */
-static int place_knots(struct fit *fit, double begin_s, double end_s)
+static int add_knots(struct fit *fit, double at_s, double end_s,
+		     double spacing_s)
 {
 	const struct leap_tie *ties = fit->ties;
 	size_t count = fit->lattice.tie_count;
-	double at_s = begin_s;
 	size_t next = 0;
 
+	if (at_s == end_s)
+		return 0;
 	do {
 		double clear_s = INFINITY;
 
@@ -204,15 +198,30 @@ static int place_knots(struct fit *fit, double begin_s, double end_s)
 		if (next)
 			clear_s = leap_min(clear_s,
 					   at_s - ties[next - 1].stream_s);
-		at_s += leap_max(KNOT_SPACING_S, clear_s / 4);
+		at_s += leap_max(spacing_s, clear_s / 4);
 		if (at_s <= fit->knots_s.at[fit->knots_s.count - 1])
 			return -EDOM;
-	} while (at_s < end_s - KNOT_SPACING_S / 4);
-	if (LEAP_PUSH(fit->knots_s, end_s))
-		return -ENOMEM;
+	} while (at_s < end_s - spacing_s / 4);
+	return 0;
+}
+
+static int place_knots(struct fit *fit)
+{
+	const struct leap_window *window = fit->window;
+	double spacing_s = knot_spacing_s(fit);
+	int err = add_knots(fit, window->begin_s, window->from_s, spacing_s);
+
+	fit->first_knot = fit->knots_s.count;
+	if (!err)
+		err = add_knots(fit, window->from_s, window->to_s, spacing_s);
+	fit->last_knot = fit->knots_s.count;
+	if (!err)
+		err = add_knots(fit, window->to_s, window->end_s, spacing_s);
+	if (!err)
+		err = LEAP_PUSH(fit->knots_s, window->end_s);
 	fit->lattice.knots_s = fit->knots_s.at;
 	fit->lattice.knot_count = fit->knots_s.count;
-	return 0;
+	return err;
 }
 
 static struct leap_leeway leeway_at(int rung)
@@ -321,13 +330,27 @@ static int bound(const struct fit *fit, struct leap_section *sections,
 			      leap_sag_s(leeway, span_s);
 		/* The bound must also hold in the stream's seconds. */
 		knot->err_s *= leap_max(1, 1 / fit->rate);
+		knot->err_s += fit->lag_err_s;
 		knot->host_s += reference_s(fit, knot->stream_s);
 	}
 	return err;
 }
 
-static int fit_knots(struct fit *fit, struct leap_segment_map *map,
-		     double *jitter_s)
+/* Leaves out the margins. */
+static void keep_core(const struct fit *fit, struct leap_piece *piece)
+{
+	const struct leap_window *window = fit->window;
+
+	piece->knots.count = fit->last_knot + 1 - fit->first_knot;
+	memmove(piece->knots.at, piece->knots.at + fit->first_knot,
+		piece->knots.count * sizeof(*piece->knots.at));
+	piece->ties = 0;
+	for (size_t i = 0; i < fit->lattice.tie_count; i++)
+		piece->ties += leap_window_owns(window, fit->ties[i].stream_s);
+	piece->jitter_s = leeway_at(fit->bound_rung).slack_s;
+}
+
+static int fit_knots(struct fit *fit, struct leap_piece *piece)
 {
 	size_t count = fit->knots_s.count;
 	struct leap_section *sections;
@@ -336,39 +359,37 @@ static int fit_knots(struct fit *fit, struct leap_segment_map *map,
 	settle_rungs(fit);
 	if (fit->bound_rung == RUNGS)
 		return -EDOM;
-	if (LEAP_RESERVE(map->knots, count))
+	if (LEAP_RESERVE(piece->knots, count))
 		return -ENOMEM;
 	sections = calloc(count, sizeof(*sections));
 	if (!sections)
 		return -ENOMEM;
-	err = estimate(fit, sections, map->knots.at);
+	err = estimate(fit, sections, piece->knots.at);
 	if (!err)
-		err = bound(fit, sections, map->knots.at);
+		err = bound(fit, sections, piece->knots.at);
 	free(sections);
-	map->knots.count = err ? 0 : count;
-	map->edges_matched = fit->lattice.tie_count;
-	*jitter_s = leeway_at(fit->bound_rung).slack_s;
+	if (!err)
+		keep_core(fit, piece);
 	return err;
 }
 
-int leap_fit(const struct leap_sides *sides, const struct leap_matches *matches,
-	     double begin_s, double end_s, struct leap_segment_map *map,
-	     double *jitter_s)
+int leap_fit(const struct leap_window *window, struct leap_piece *piece)
 {
-	size_t count = matches->list.count;
-	struct fit fit = { .ties = calloc(2 * count, sizeof(*fit.ties)) };
-	int err = -EDOM;
+	struct fit fit = { .window = window };
+	int err;
 
+	/* Any two ties fit a line, so it takes more to test one. */
+	if (window->count < 4)
+		return -EDOM;
+	fit.ties = malloc(2 * window->count * sizeof(*fit.ties));
 	if (!fit.ties)
 		return -ENOMEM;
-	fit.spare_ties = fit.ties + count;
-	fit_reference(&fit, sides, matches);
-	make_ties(&fit, sides, matches);
-	/* Any two ties fit a line, so it takes more to test one. */
-	if (fit.lattice.tie_count >= 4)
-		err = place_knots(&fit, begin_s, end_s);
+	fit.spare_ties = fit.ties + window->count;
+	fit_reference(&fit);
+	make_ties(&fit);
+	err = place_knots(&fit);
 	if (!err)
-		err = fit_knots(&fit, map, jitter_s);
+		err = fit_knots(&fit, piece);
 	free(fit.knots_s.at);
 	free(fit.ties);
 	return err;

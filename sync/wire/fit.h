@@ -2,19 +2,46 @@
 #ifndef LEAP_SYNC_WIRE_FIT_H
 #define LEAP_SYNC_WIRE_FIT_H
 
+#include "sync/event.h"
 #include "sync/map.h"
-#include "sync/wire/trail.h"
 
 /*
- * Fits `map` to `matches`, as fit.c describes. It sets map->edges_matched, and
- * allocates knots from stream time `begin_s` to `end_s`. The caller frees
- * map->knots.at with free(), whatever the result. `*jitter_s` receives the
- * slack that the matches needed: how far edges lie from any steady clock.
- *
+ * Consecutive matches, whose edges' times rise strictly. The map is fitted from
+ * stream time `begin_s` to `end_s`, and is wanted from `from_s` to `to_s`. What
+ * lies outside the latter is a margin, which makes the map there as good as in
+ * the middle.
+ */
+struct leap_window {
+	const struct leap_pairing *pairings;
+	size_t count;
+	double begin_s;
+	double from_s;
+	double to_s;
+	double end_s;
+};
+
+/* The map of one window, without its margins. */
+struct leap_piece {
+	LEAP_ARRAY(struct leap_knot) knots;
+	size_t ties; /* the matches that it used */
+	/* The slack that they needed: how far they lie from a steady clock. */
+	double jitter_s;
+};
+
+/* Returns whether a match at `stream_s` lies in neither margin. */
+static inline bool leap_window_owns(const struct leap_window *window,
+				    double stream_s)
+{
+	return (stream_s >= window->from_s ||
+		window->from_s == window->begin_s) &&
+	       (stream_s < window->to_s || window->to_s == window->end_s);
+}
+
+/*
+ * Fits a map to the window, as fit.c describes, and replaces the contents of
+ * `piece`. The caller frees piece->knots.at with free(), whatever the result.
  * Returns 0, -ENOMEM, or -EDOM if no clock could have produced the matches.
  */
-int leap_fit(const struct leap_sides *sides, const struct leap_matches *matches,
-	     double begin_s, double end_s, struct leap_segment_map *map,
-	     double *jitter_s);
+int leap_fit(const struct leap_window *window, struct leap_piece *piece);
 
 #endif

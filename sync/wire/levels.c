@@ -27,10 +27,11 @@
  */
 #define PICKS 256
 /*
- * The survey stops at this many votes. It is a design choice: more would
- * outvote a longer disturbance, but would read more of the capture.
+ * The blocks that are surveyed together, from the start of the stream on. It is
+ * a design choice of about two minutes. More would outvote a longer
+ * disturbance, but the levels of a growing capture would settle later.
  */
-#define VOTES 32
+#define STRETCH_BLOCKS 512
 /*
  * The least distance between two levels, in standard deviations of their noise.
  * Split in two, pure noise gives 2.3 and mains hum 3.8. The margin above those
@@ -41,17 +42,10 @@
 /* Half of a Gaussian lies within 0.6745 sigmas, and this is 1 / 0.6745. */
 #define SIGMAS_PER_MAD 1.4826
 
-struct vote {
-	struct leap_levels levels;
-	double weight;
-};
-
 struct survey {
 	const struct leap_wire *wire;
 	LEAP_ARRAY(double) window;
-	struct vote votes[VOTES];
-	size_t vote_count;
-	struct leap_levels resting;
+	struct leap_poll *poll;
 };
 
 double leap_wire_value(const struct leap_wire *wire, double code)
@@ -151,7 +145,7 @@ static bool persists(const struct survey *survey, double middle)
  * dropped from each end. Returns whether the halves are two real levels.
  */
 static bool split(const struct survey *survey, const double *sorted,
-		  size_t count, size_t trim, struct vote *vote)
+		  size_t count, size_t trim, struct leap_vote *vote)
 {
 	double middle = sorted[trim] / 2 + sorted[count - 1 - trim] / 2;
 	struct leap_levels *levels = &vote->levels;
@@ -201,20 +195,20 @@ static void judge_window(struct survey *survey)
 	 */
 	for (size_t trim = count / 6; trim; trim /= 3) {
 		if (split(survey, sorted, count, trim,
-			  &survey->votes[survey->vote_count])) {
-			survey->vote_count++;
+			  &survey->poll->votes[survey->poll->vote_count])) {
+			survey->poll->vote_count++;
 			return;
 		}
 	}
-	if (isnan(survey->resting.low))
-		survey->resting =
+	if (!survey->poll->rests++)
+		survey->poll->resting =
 			(struct leap_levels){ sorted[count / 2],
 					      sorted[count / 2],
 					      noise_of(sorted, count) };
 }
 
 /* Returns the levels whose swing is the weighted median of all the votes. */
-static struct leap_levels elect(const struct vote *votes, size_t count)
+static struct leap_levels elect(const struct leap_vote *votes, size_t count)
 {
 	double best_cost = INFINITY;
 	size_t best = 0;
@@ -238,11 +232,11 @@ static struct leap_levels elect(const struct vote *votes, size_t count)
 }
 
 /* Visits the windows by ever finer strides, so that votes are spread out. */
-static int take_votes(struct survey *survey, const struct leap_track *track)
+static int take_votes(struct survey *survey, size_t first, size_t blocks,
+		      uint64_t scans)
 {
-	size_t blocks = track->block_count;
-	size_t each = 1 + (size_t)((uint64_t)blocks * WINDOW_SCANS /
-				   (track->scan_count + 1));
+	size_t each =
+		1 + (size_t)((uint64_t)blocks * WINDOW_SCANS / (scans + 1));
 	size_t windows = (blocks + each - 1) / each;
 	size_t top = 1;
 
@@ -250,25 +244,69 @@ static int take_votes(struct survey *survey, const struct leap_track *track)
 		top *= 2;
 	for (size_t stride = top; stride; stride /= 2) {
 		for (size_t w = stride % top; w < windows; w += 2 * stride) {
-			if (read_window(survey, w * each,
-					MIN((w + 1) * each, blocks)))
+			if (read_window(survey, first + w * each,
+					first + MIN((w + 1) * each, blocks)))
 				return -ENOMEM;
 			judge_window(survey);
-			if (survey->vote_count == VOTES)
+			if (survey->poll->vote_count == LEAP_VOTES)
 				return 0;
 		}
 	}
 	return 0;
 }
 
-int leap_levels_find(const struct leap_wire *wire, struct leap_levels *levels)
+static int survey_stretch(struct survey *survey, size_t blocks)
 {
-	struct survey survey = { .wire = wire, .resting = { NAN, NAN, 0 } };
-	int err = take_votes(&survey,
-			     leap_capture_track(wire->capture, wire->stream));
+	const struct leap_wire *wire = survey->wire;
+	size_t first = survey->poll->next_block;
+	uint64_t scans = 0;
 
-	*levels = survey.vote_count ? elect(survey.votes, survey.vote_count) :
-				      survey.resting;
+	for (size_t b = first; b < first + blocks; b++)
+		scans += leap_capture_block(wire->capture, wire->stream, b)
+				 .scan_count;
+	survey->poll->next_block += blocks;
+	return take_votes(survey, first, blocks, scans);
+}
+
+static struct leap_levels result_of(const struct leap_poll *poll)
+{
+	if (poll->vote_count)
+		return elect(poll->votes, poll->vote_count);
+	return poll->rests ? poll->resting :
+			     (struct leap_levels){ NAN, NAN, 0 };
+}
+
+int leap_levels_find(const struct leap_wire *wire, struct leap_poll *settled,
+		     struct leap_levels *levels)
+{
+	size_t end =
+		leap_capture_track(wire->capture, wire->stream)->block_count;
+	struct leap_poll poll = *settled;
+	struct survey survey = { .wire = wire, .poll = &poll };
+	int err = 0;
+
+	while (!err && poll.vote_count < LEAP_VOTES && poll.next_block < end) {
+		size_t blocks = MIN(end - poll.next_block, STRETCH_BLOCKS);
+
+		err = survey_stretch(&survey, blocks);
+		if (!err && blocks == STRETCH_BLOCKS)
+			*settled = poll;
+	}
+	*levels = result_of(&poll);
+	free(survey.window.at);
+	return err;
+}
+
+int leap_levels_find_overall(const struct leap_wire *wire,
+			     struct leap_levels *levels)
+{
+	const struct leap_track *track =
+		leap_capture_track(wire->capture, wire->stream);
+	struct leap_poll poll = { 0 };
+	struct survey survey = { .wire = wire, .poll = &poll };
+	int err = take_votes(&survey, 0, track->block_count, track->scan_count);
+
+	*levels = result_of(&poll);
 	free(survey.window.at);
 	return err;
 }

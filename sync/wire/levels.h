@@ -30,10 +30,41 @@ struct leap_levels {
 };
 
 /*
- * Estimates the levels from windows spread over the capture. It reads every
- * block only if few of them have edges. Returns 0 or -ENOMEM.
+ * A survey stops at this many votes. It is a design choice: more would outvote
+ * a longer disturbance, but would read more of the capture.
  */
-int leap_levels_find(const struct leap_wire *wire, struct leap_levels *levels);
+#define LEAP_VOTES 32
+
+/* The levels that one window of samples shows. */
+struct leap_vote {
+	struct leap_levels levels;
+	double weight;
+};
+
+/* What a survey has seen in the blocks before `next_block`. It starts zeroed.
+ */
+struct leap_poll {
+	size_t next_block;
+	struct leap_vote votes[LEAP_VOTES];
+	size_t vote_count;
+	size_t rests; /* the windows that show one level */
+	struct leap_levels resting; /* in the first of those */
+};
+
+/*
+ * Estimates the levels from the first minutes in which the wire switches. It
+ * goes on from `settled`, and leaves there what further blocks cannot change.
+ * Returns 0 or -ENOMEM.
+ */
+int leap_levels_find(const struct leap_wire *wire, struct leap_poll *settled,
+		     struct leap_levels *levels);
+
+/*
+ * Estimates the levels from windows spread over the whole capture. It reads
+ * every block only if few of them have edges. Returns 0 or -ENOMEM.
+ */
+int leap_levels_find_overall(const struct leap_wire *wire,
+			     struct leap_levels *levels);
 
 /* Returns the type of what leap_wire_codes() returns. */
 static inline enum leap_code leap_wire_code(const struct leap_wire *wire)

@@ -15,9 +15,8 @@
  * The numbers of seeds are design choices. More would find a shorter stretch of
  * good edges, but would take longer to refuse marks that do not match.
  */
-#define SEEDS 64
+#define SEEDS LEAP_SEEDS
 #define END_SEEDS 16 /* of those, the ones near the ends of the list */
-#define MAX_AMBIGUOUS_SEEDS 8
 /*
  * A likelihood ratio reaches 2^b by chance with a probability of at most 2^-b.
  * A trail must score log2 of the number of probes plus this margin, so chance
@@ -34,12 +33,12 @@ struct search {
 };
 
 /*
- * Returns the index of a seed. Successive seeds bisect the list ever more
- * finely, by bit reversal. Every fourth one is near an end, because the two
- * lists may overlap only there. The first is near the start, where the
- * segment's not_before_ticks best tells repeated matches apart.
+ * Successive seeds bisect the list ever more finely, by bit reversal. Every
+ * fourth one is near an end, because the two lists may overlap only there. The
+ * first is near the start, where the segment's not_before_ticks best tells
+ * repeated matches apart.
  */
-static size_t seed_index(size_t seed, size_t count)
+size_t leap_seed_index(size_t seed, size_t count)
 {
 	size_t reversed = 0;
 
@@ -56,12 +55,36 @@ static size_t seed_index(size_t seed, size_t count)
 	return reversed;
 }
 
+bool leap_beats_chance(const struct leap_sides *sides, struct leap_match anchor,
+		       size_t rivals, struct leap_trail *trail)
+{
+	if (leap_mark_is_crowded(sides, anchor.mark))
+		return false;
+	*trail = leap_trail_probe(sides, anchor);
+	return trail->length >= LEAP_MIN_MATCHES &&
+	       trail->score_bits >=
+		       leap_bits((double)rivals * SEEDS) + MARGIN_BITS;
+}
+
+bool leap_is_timely(const struct leap_sides *sides,
+		    const struct leap_arrivals *arrivals,
+		    struct leap_match anchor, const struct leap_trail *like)
+{
+	const struct leap_event *edge = &sides->edges.at[anchor.edge];
+	const struct leap_event *mark = &sides->marks.at[anchor.mark];
+
+	return leap_arrivals_allow(
+		arrivals, leap_event_middle_s(edge), leap_event_middle_s(mark),
+		like->drift, 4 * like->drift_err,
+		leap_event_width_s(edge) + leap_event_width_s(mark) +
+			sides->sample_s);
+}
+
 static int probe_seed(struct search *search, size_t index)
 {
 	const struct leap_sides *sides = search->sides;
 	size_t count =
 		search->seed_is_edge ? sides->marks.count : sides->edges.count;
-	double needed_bits = leap_bits((double)count * SEEDS) + MARGIN_BITS;
 
 	search->trails.count = 0;
 	for (size_t i = 0; i < count; i++) {
@@ -69,11 +92,7 @@ static int probe_seed(struct search *search, size_t index)
 					     search->seed_is_edge ? i : index };
 		struct leap_trail trail;
 
-		if (leap_mark_is_crowded(sides, anchor.mark))
-			continue;
-		trail = leap_trail_probe(sides, anchor);
-		if (trail.length >= LEAP_MIN_MATCHES &&
-		    trail.score_bits >= needed_bits &&
+		if (leap_beats_chance(sides, anchor, count, &trail) &&
 		    LEAP_PUSH(search->trails, trail))
 			return -ENOMEM;
 	}
@@ -120,16 +139,13 @@ static int choose_by_arrival(const struct search *search,
 			&sides->edges.at[trail->anchor.edge];
 		const struct leap_event *mark =
 			&sides->marks.at[trail->anchor.mark];
-		double slack_s = leap_event_width_s(edge) +
-				 leap_event_width_s(mark) + sides->sample_s;
 		double edge_s = leap_event_middle_s(edge);
 		double mark_s = leap_event_middle_s(mark);
 		/* The host's time at stream time 0, if this trail is right. */
 		double lead_s = mark_s - edge_s / (1 + best->drift);
 
-		if (!leap_arrivals_allow(search->arrivals, edge_s, mark_s,
-					 best->drift, 4 * best->drift_err,
-					 slack_s))
+		if (!leap_is_timely(sides, search->arrivals, trail->anchor,
+				    best))
 			continue;
 		earliest_s = leap_min(earliest_s, lead_s);
 		if (lead_s > latest_s) {
@@ -197,7 +213,7 @@ static int try_seed(struct search *search, size_t index,
 }
 
 int leap_match(const struct leap_sides *sides,
-	       const struct leap_arrivals *arrivals,
+	       const struct leap_arrivals *arrivals, size_t seeds,
 	       struct leap_matches *matches)
 {
 	struct search search = {
@@ -210,12 +226,11 @@ int leap_match(const struct leap_sides *sides,
 	size_t ambiguous = 0;
 	int err = -ENOENT;
 
-	*matches = (struct leap_matches){ 0 };
 	if (count < LEAP_MIN_MATCHES)
 		return -ENOENT;
-	for (size_t seed = 0; seed < SEEDS && ambiguous < MAX_AMBIGUOUS_SEEDS;
+	for (size_t seed = 0; seed < seeds && ambiguous < LEAP_AMBIGUOUS_SEEDS;
 	     seed++) {
-		size_t index = seed_index(seed, count);
+		size_t index = leap_seed_index(seed, count);
 
 		if (index >= count)
 			continue;

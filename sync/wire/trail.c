@@ -57,20 +57,6 @@
 #define FOLLOW_DEBT_BITS 24.0
 #define PROBE_MARKS 48 /* the most that a probe tries in each direction */
 
-/*
- * The filter's state, with its covariance. The offset is stream time minus host
- * time, at host time `at_s`.
- */
-struct line {
-	double at_s;
-	double offset_s;
-	double drift;
-	double offset_var;
-	double cross_var;
-	double drift_var;
-	double jitter_var; /* the excess variance of the recent misses */
-};
-
 /* The progress along a trail in one direction. */
 struct walk {
 	const struct leap_sides *sides;
@@ -78,8 +64,8 @@ struct walk {
 	struct leap_matches *matches; /* NULL in a probe */
 	size_t step; /* 1 or SIZE_MAX; indexes wrap around past either end */
 	size_t edge; /* the next that is neither matched nor skipped */
-	struct line line;
-	struct line trusted; /* the state before the tentative matches */
+	struct leap_line line;
+	struct leap_line trusted; /* the state before the tentative matches */
 	struct leap_match latest;
 	size_t tentative;
 	double debt_bits;
@@ -140,7 +126,7 @@ static double variance(const struct leap_event *edge,
 	return (edge_s * edge_s + mark_s * mark_s + JITTER_S * JITTER_S) / 12;
 }
 
-static struct line predict(struct line line, double at_s)
+static struct leap_line predict(struct leap_line line, double at_s)
 {
 	double dt = at_s - line.at_s;
 	double wander = WANDER_PER_S * fabs(dt);
@@ -160,7 +146,7 @@ static struct line predict(struct line line, double at_s)
  * evidence compares the filter's Gaussian density at the edge with the uniform
  * density of an edge that fell there by chance.
  */
-static double learn(struct walk *walk, struct line line,
+static double learn(struct walk *walk, struct leap_line line,
 		    struct leap_match match)
 {
 	const struct leap_sides *sides = walk->sides;
@@ -200,7 +186,8 @@ static double learn(struct walk *walk, struct line line,
  * because edges in step with the samples all have the same error, which then
  * jumps by a whole sample.
  */
-static double gate_reach_s(const struct walk *walk, const struct line *line)
+static double gate_reach_s(const struct walk *walk,
+			   const struct leap_line *line)
 {
 	double spread_s = 3 * sqrt(line->offset_var + line->jitter_var);
 
@@ -226,7 +213,7 @@ static bool seek_edge(struct walk *walk, size_t mark, double *gain_bits)
 {
 	const struct leap_events *edges = &walk->sides->edges;
 	const struct leap_event *at = &walk->sides->marks.at[mark];
-	struct line line = predict(walk->line, leap_event_middle_s(at));
+	struct leap_line line = predict(walk->line, leap_event_middle_s(at));
 	double reach_s = gate_reach_s(walk, &line);
 	struct leap_event gate = { at->early_s + line.offset_s - reach_s,
 				   at->late_s + line.offset_s + reach_s,
@@ -260,7 +247,9 @@ static bool seek_edge(struct walk *walk, size_t mark, double *gain_bits)
 static void trust(struct walk *walk)
 {
 	struct leap_trail *trail = walk->trail;
-	double drift_err = sqrt(leap_max(walk->line.drift_var, 0));
+	double drift_err = walk->matches ?
+				   INFINITY :
+				   sqrt(leap_max(walk->line.drift_var, 0));
 
 	trail->score_bits -= walk->debt_bits;
 	trail->length += walk->tentative;
@@ -283,7 +272,44 @@ static void retreat(struct walk *walk)
 	walk->debt_bits = FOLLOW_DEBT_BITS;
 }
 
-/* `matches` has room for every match, since each uses up an edge and a mark. */
+/*
+ * Walks on from mark `m`. The list of matches has room for every match, since
+ * each uses up an edge and a mark.
+ */
+static void walk_on(struct walk *walk, size_t m)
+{
+	const struct leap_sides *sides = walk->sides;
+	struct leap_matches *matches = walk->matches;
+	size_t tried = 0;
+
+	for (; m < sides->marks.count && walk->edge < sides->edges.count;
+	     m += walk->step) {
+		double gain_bits;
+
+		if (leap_mark_is_crowded(sides, m))
+			continue;
+		if (seek_edge(walk, m, &gain_bits)) {
+			walk->tentative++;
+			if (matches)
+				matches->list.at[matches->list.count++] =
+					walk->latest;
+		}
+		walk->debt_bits -= gain_bits;
+		if (walk->debt_bits <= 0 && walk->tentative)
+			trust(walk);
+		if (!matches && (walk->debt_bits > PROBE_DEBT_BITS ||
+				 ++tried == PROBE_MARKS))
+			return;
+		if (walk->debt_bits > FOLLOW_DEBT_BITS)
+			retreat(walk);
+	}
+	retreat(walk);
+	if (matches) {
+		matches->line = walk->line;
+		matches->reached = (struct leap_match){ walk->edge, m };
+	}
+}
+
 static void walk_from_anchor(const struct leap_sides *sides,
 			     struct leap_trail *trail, size_t step,
 			     const struct leap_trail *probe,
@@ -292,7 +318,7 @@ static void walk_from_anchor(const struct leap_sides *sides,
 	const struct leap_event *edge = &sides->edges.at[trail->anchor.edge];
 	const struct leap_event *mark = &sides->marks.at[trail->anchor.mark];
 	double drift_err = probe ? 4 * probe->drift_err : DRIFT_SIGMA;
-	struct line line = {
+	struct leap_line line = {
 		.at_s = leap_event_middle_s(mark),
 		.offset_s =
 			leap_event_middle_s(edge) - leap_event_middle_s(mark),
@@ -304,31 +330,8 @@ static void walk_from_anchor(const struct leap_sides *sides,
 		sides, trail, matches,	     step, trail->anchor.edge + step,
 		line,  line,  trail->anchor, 0,	   0
 	};
-	size_t tried = 0;
 
-	for (size_t m = trail->anchor.mark + step;
-	     m < sides->marks.count && walk.edge < sides->edges.count;
-	     m += step) {
-		double gain_bits;
-
-		if (leap_mark_is_crowded(sides, m))
-			continue;
-		if (seek_edge(&walk, m, &gain_bits)) {
-			walk.tentative++;
-			if (matches)
-				matches->list.at[matches->list.count++] =
-					walk.latest;
-		}
-		walk.debt_bits -= gain_bits;
-		if (walk.debt_bits <= 0 && walk.tentative)
-			trust(&walk);
-		if (!matches && (walk.debt_bits > PROBE_DEBT_BITS ||
-				 ++tried == PROBE_MARKS))
-			return;
-		if (walk.debt_bits > FOLLOW_DEBT_BITS)
-			retreat(&walk);
-	}
-	retreat(&walk);
+	walk_on(&walk, trail->anchor.mark + step);
 }
 
 static struct leap_trail new_trail(const struct leap_sides *sides,
@@ -383,5 +386,24 @@ int leap_trail_follow(const struct leap_sides *sides,
 		at[j] = swap;
 	}
 	walk_from_anchor(sides, &trail, 1, probe, matches);
+	return 0;
+}
+
+int leap_trail_resume(const struct leap_sides *sides, bool lost,
+		      struct leap_matches *matches)
+{
+	struct leap_trail trail = { .inverted = matches->inverted };
+	struct walk walk = { .sides = sides,
+			     .trail = &trail,
+			     .matches = matches,
+			     .step = 1,
+			     .line = matches->line,
+			     .trusted = matches->line,
+			     .debt_bits = lost ? FOLLOW_DEBT_BITS : 0 };
+
+	if (LEAP_RESERVE(matches->list, sides->marks.count + 1))
+		return -ENOMEM;
+	matches->list.count = 0;
+	walk_on(&walk, 0);
 	return 0;
 }

@@ -27,7 +27,21 @@ struct leap_trail {
 	double drift_err;
 };
 
-/* All the matches of one segment. */
+/*
+ * The filter's state, with its covariance. The offset is stream time minus host
+ * time, at host time `at_s`.
+ */
+struct leap_line {
+	double at_s;
+	double offset_s;
+	double drift;
+	double offset_var;
+	double cross_var;
+	double drift_var;
+	double jitter_var; /* the excess variance of the recent misses */
+};
+
+/* The matches between two lists. */
 struct leap_matches {
 	LEAP_ARRAY(struct leap_match) list; /* in order of time */
 	bool inverted;
@@ -36,6 +50,9 @@ struct leap_matches {
 	 * the arrival times allow. Otherwise 0.
 	 */
 	double ambiguity_s;
+	struct leap_line line; /* after the last match */
+	/* The first edge and mark that were not tried. One is past its list. */
+	struct leap_match reached;
 };
 
 /*
@@ -52,6 +69,14 @@ struct leap_trail leap_trail_probe(const struct leap_sides *sides,
  */
 int leap_trail_follow(const struct leap_sides *sides,
 		      const struct leap_trail *probe,
+		      struct leap_matches *matches);
+
+/*
+ * Follows a trail on into lists that come after its last match. It starts from
+ * matches->line, and replaces the matches. `lost` says that events were left
+ * out since that match. Returns 0 or -ENOMEM.
+ */
+int leap_trail_resume(const struct leap_sides *sides, bool lost,
 		      struct leap_matches *matches);
 
 /*

@@ -2,12 +2,15 @@
 #include "tests/support/made_up.h"
 
 #include <gsl/gsl_randist.h>
+#include <sys/param.h>
 
 #include "capture/writer.h"
 #include "tests/support/harness.h"
 
 #define BATCH_S 0.04
+#define LIVE_LEAD_S 10.0
 #define MAX_BATCH 1024
+#define SPARSE_BATCH 64
 #define CHANNELS 2 /* the rail's watts, then the wire */
 #define UNITS_PER_CODE 0.0005
 #define MONOTONIC_ORIGIN_NS 5000000000000
@@ -20,6 +23,8 @@ struct sampler {
 	double from_level; /* and where the wire was then, from 0 to 1 */
 	double target;
 	double spike_s;
+	size_t pairs_written;
+	size_t marks_written;
 	size_t count;
 	union {
 		uint16_t u16[MAX_BATCH * CHANNELS];
@@ -113,6 +118,47 @@ static void store(struct sampler *s, size_t channel, double value)
 		s->codes.f64[i] = exact;
 }
 
+/* Where the host stamps the samples, its CLOCK_MONOTONIC is their clock. */
+static void write_pairs(struct sampler *s, double until_s)
+{
+	until_s = fmin(until_s, s->run->plan.duration_s);
+	for (; (double)s->pairs_written <= 4 * until_s + 1;
+	     s->pairs_written++) {
+		int64_t i = (int64_t)s->pairs_written;
+		double host_s = made_up_host_s(s->run, (double)i / 4);
+		struct leap_pair pair = {
+			.ticks = made_up_ticks(host_s),
+			.monotonic_ns = MONOTONIC_ORIGIN_NS + i * 250000000,
+			.raw_ns = llround(host_s * 1e9),
+			.err_ticks = 50,
+		};
+
+		assert_ok(leap_writer_pair(s->writer, &pair));
+	}
+}
+
+/* Writes the pairs and the marks up to a time. */
+static void write_clocks(struct sampler *s, double until_s)
+{
+	const struct made_up_run *run = s->run;
+	uint64_t ticks = isinf(until_s) ? UINT64_MAX : made_up_ticks(until_s);
+
+	write_pairs(s, until_s);
+	for (;;) {
+		const struct leap_mark *at = run->marks.at + s->marks_written;
+		size_t count = 0;
+
+		while (count < MAX_BATCH &&
+		       s->marks_written + count < run->marks.count &&
+		       at[count].before_ticks < ticks)
+			count++;
+		if (!count)
+			return;
+		assert_ok(leap_writer_marks(s->writer, at, count));
+		s->marks_written += count;
+	}
+}
+
 static void deliver(struct sampler *s, double sampling_s)
 {
 	const struct made_up *plan = &s->run->plan;
@@ -128,6 +174,9 @@ static void deliver(struct sampler *s, double sampling_s)
 	if (s->count)
 		assert_ok(leap_writer_append(s->writer, 0, &scans));
 	s->count = 0;
+	if (plan->live)
+		write_clocks(s,
+			     sampling_s + LIVE_LEAD_S * sin(sampling_s / 20));
 }
 
 static void start_segment(struct sampler *s, double sampling_s)
@@ -184,20 +233,49 @@ static void write_samples(struct sampler *s)
 	}
 }
 
-/* Where the host stamps the samples, its CLOCK_MONOTONIC is their clock. */
-static void write_pairs(const struct sampler *s)
+/* Returns the first scan that sees what happened at `host_s`. */
+static long scan_after(const struct made_up_run *run, double host_s)
 {
-	for (int i = 0; i <= 4 * s->run->plan.duration_s + 1; i++) {
-		double host_s = made_up_host_s(s->run, i / 4.0);
-		struct leap_pair pair = {
-			.ticks = made_up_ticks(host_s),
-			.monotonic_ns = MONOTONIC_ORIGIN_NS + i * 250000000LL,
-			.raw_ns = llround(host_s * 1e9),
-			.err_ticks = 50,
-		};
+	double at_s = host_s * run->plan.duration_s /
+		      made_up_host_s(run, run->plan.duration_s);
 
-		assert_ok(leap_writer_pair(s->writer, &pair));
+	for (int i = 0; i < 3; i++)
+		at_s += host_s -
+			made_up_host_s(run, fmin(at_s, run->plan.duration_s));
+	return lround(ceil(at_s * run->plan.rate_hz));
+}
+
+/* Writes the scans from `from` up to `to`, but none before `*next`. */
+static void write_stamped(struct sampler *s, long *next, long from, long to)
+{
+	const struct made_up *plan = &s->run->plan;
+
+	for (*next = MAX(*next, from); *next < to; ++*next) {
+		double at_s = (double)*next / plan->rate_hz;
+
+		s->stamps_ns[s->count] = llround(at_s * 1e9);
+		store(s, 0, plan->rail_w);
+		store(s, 1, wire_v(s, at_s));
+		if (++s->count == SPARSE_BATCH)
+			deliver(s, at_s);
 	}
+}
+
+static void write_sparse_samples(struct sampler *s)
+{
+	const struct made_up_run *run = s->run;
+	long total = lround(run->plan.duration_s * run->plan.rate_hz);
+	long next = 0;
+
+	start_segment(s, 0);
+	write_stamped(s, &next, 0, 1);
+	for (size_t i = 0; i < run->changes.count; i++) {
+		long n = scan_after(run, run->changes.at[i].host_s);
+
+		write_stamped(s, &next, n - 2, MIN(n + 2, total));
+	}
+	write_stamped(s, &next, total - 1, total);
+	deliver(s, run->plan.duration_s);
 }
 
 static void describe(const struct made_up *plan, struct leap_header *header)
@@ -252,6 +330,9 @@ static void fill_defaults(struct made_up *plan, gsl_rng *rng)
 	fill(&plan->swing_v, 3.3);
 	fill(&plan->dead_until_s, INFINITY);
 	fill(&plan->latency_s, 1e-3);
+	if (!plan->calipers)
+		plan->calipers = 500;
+	plan->stamped |= plan->sparse;
 }
 
 void made_up_open(struct made_up_run *run, const struct made_up *plan,
@@ -271,13 +352,12 @@ void made_up_open(struct made_up_run *run, const struct made_up *plan,
 
 	assert_ok(leap_writer_open(&(struct leap_sink){ .path = path.text },
 				   header, &diag, &sampler.writer));
-	write_pairs(&sampler);
-	for (size_t i = 0; i < run->marks.count; i += MAX_BATCH)
-		assert_ok(leap_writer_marks(
-			sampler.writer, run->marks.at + i,
-			(size_t)fmin(MAX_BATCH,
-				     (double)(run->marks.count - i))));
-	write_samples(&sampler);
+	write_clocks(&sampler, plan->live ? 0 : INFINITY);
+	if (plan->sparse)
+		write_sparse_samples(&sampler);
+	else
+		write_samples(&sampler);
+	write_clocks(&sampler, INFINITY);
 	assert_ok(leap_writer_close(sampler.writer));
 	free(header);
 

@@ -40,6 +40,14 @@ struct made_up {
 	enum leap_code code;
 	enum leap_sample_kind kind;
 	bool stamped; /* at uneven intervals */
+	/*
+	 * Store only the four samples around each edge, with their times. That
+	 * gives the same edges as all samples would, and makes a day small.
+	 */
+	bool sparse;
+	/* Write marks among the samples, now early and now late, as a host
+	 * does. */
+	bool live;
 	bool host_clock;
 	const char *source; /* default: simulated */
 	const char *line; /* default: "kmod" */
@@ -79,6 +87,10 @@ struct made_up {
 		enum made_up_loss kind;
 	} losses[2];
 	double latency_s; /* of the quickest block; default: 1 ms */
+
+	int calipers; /* score the map at one more time than this; default: 500
+		       */
+	unsigned long seed_offset; /* added to each seed of a trial */
 };
 
 /* The wire goes to `high` at `host_s`. */

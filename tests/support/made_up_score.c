@@ -4,8 +4,6 @@
 
 #include "tests/support/harness.h"
 
-#define CALIPERS 500
-
 struct tally {
 	struct made_up_score score;
 	LEAP_ARRAY(double) bounds_s;
@@ -39,10 +37,10 @@ static void tally_segment(struct tally *tally, const struct made_up_run *run,
 	const struct leap_segment_map *found = leap_map_find(map, 0, index);
 
 	require(found, "segment %zu is not mapped", index);
-	for (int i = 0; i <= CALIPERS; i++) {
+	for (int i = 0; i <= run->plan.calipers; i++) {
 		double stream_s =
-			segment->begin_s +
-			(segment->end_s - segment->begin_s) * i / CALIPERS;
+			segment->begin_s + (segment->end_s - segment->begin_s) *
+						   i / run->plan.calipers;
 		uint64_t ticks = made_up_ticks(made_up_host_s(
 			run,
 			stream_s + unrecorded_s(&run->plan, index, stream_s)));
@@ -104,7 +102,7 @@ struct made_up_score made_up_trial(const struct made_up *plan, size_t seeds)
 		struct leap_clock_map map;
 		struct made_up_run run;
 
-		made_up_open(&run, plan, seed);
+		made_up_open(&run, plan, plan->seed_offset + seed);
 		if (leap_sync(&run.inputs, &map, &diag)) {
 			tally.score.refused++;
 		} else {

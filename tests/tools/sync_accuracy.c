@@ -1,6 +1,6 @@
 /*
  * Prints the table in docs/sync.md, from made-up captures.
- * Usage: sync_accuracy [SEEDS [PART-OF-A-CASE'S-NAME]]
+ * Usage: sync_accuracy [SEEDS [PART-OF-A-CASE'S-NAME [SEEDS-TO-SKIP]]]
  */
 #include "base/number.h"
 #include "tests/support/harness.h"
@@ -9,10 +9,18 @@
 static const struct {
 	const char *name;
 	struct made_up plan;
+	bool once;
 } cases[] = {
 	{ "plain", { .duration_s = 60 } },
 	{ "±1 ppm wander, 20 s sine",
 	  { .wander_ppm = 1, .wander_period_s = 20 } },
+	{ "±1 ppm wander, 20 s sine, a day",
+	  { .duration_s = 86400,
+	    .wander_ppm = 1,
+	    .wander_period_s = 20,
+	    .sparse = true,
+	    .calipers = 500 * 1440 },
+	  .once = true },
 	{ "±1 ppm wander, 60 s sine",
 	  { .wander_ppm = 1, .wander_period_s = 60 } },
 	{ "±1 ppm wander, 600 s sine, 600 s run",
@@ -46,21 +54,24 @@ static const struct {
 
 int main(int argc, char **argv)
 {
-	uint64_t seeds = 200;
+	uint64_t seeds = 200, skipped = 0;
 
-	if (argc > 1 && (leap_parse_u64(argv[1], &seeds) || !seeds)) {
-		fprintf(stderr, "usage: %s [SEEDS [CASE]]\n", argv[0]);
+	if ((argc > 1 && (leap_parse_u64(argv[1], &seeds) || !seeds)) ||
+	    (argc > 3 && leap_parse_u64(argv[3], &skipped))) {
+		fprintf(stderr, "usage: %s [SEEDS [CASE [SKIP]]]\n", argv[0]);
 		return 2;
 	}
 	puts("| Simulated case | Worst error, µs | Worst in 95 % of runs, µs "
 	     "| Inside the bound, % | Median bound, µs | Refused |\n"
 	     "|---|--:|--:|--:|--:|--:|");
 	for (size_t i = 0; i < LEAP_COUNT(cases); i++) {
+		struct made_up plan = cases[i].plan;
 		struct made_up_score score;
 
 		if (argc > 2 && !strstr(cases[i].name, argv[2]))
 			continue;
-		score = made_up_trial(&cases[i].plan, seeds);
+		plan.seed_offset = skipped;
+		score = made_up_trial(&plan, cases[i].once ? 1 : seeds);
 		printf("| %s | %.1f | %.1f | %.2f | %.1f | %zu |\n",
 		       cases[i].name, score.worst_s * 1e6,
 		       score.usual_worst_s * 1e6, score.inside * 100,

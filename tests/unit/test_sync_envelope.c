@@ -103,23 +103,22 @@ static void test_it_holds_a_map_that_bends_at_the_limit(void **state)
 static void test_the_manuals_example(void **state)
 {
 	const double early_us[] = { 110, 190, 130, 210 };
-	struct leap_event edges[4], marks[4];
-	struct leap_match pairs[4];
-	const struct leap_sides sides = { { edges, 4 }, { marks, 4 }, 1e-4 };
-	const struct leap_matches matches = { .list = { pairs, 4, 4 } };
+	struct leap_pairing pairings[4];
+	const struct leap_window window = { pairings, 4, 0, 0, 5, 5 };
+	struct leap_piece piece = { 0 };
 	struct leap_segment_map map = { 0 };
-	double jitter_s;
 
 	(void)state;
 	for (size_t i = 0; i < 4; i++) {
 		double at_s = (double)i + 1;
 		double mark_s = at_s + early_us[i] * 1e-6;
 
-		edges[i] = (struct leap_event){ at_s, at_s + 1e-4, i % 2 };
-		marks[i] = (struct leap_event){ mark_s, mark_s + 2e-6, i % 2 };
-		pairs[i] = (struct leap_match){ i, i };
+		pairings[i] = (struct leap_pairing){ at_s + 5e-5, 1e-4, 0,
+						     mark_s, mark_s + 2e-6 };
 	}
-	assert_ok(leap_fit(&sides, &matches, 0, 5, &map, &jitter_s));
+	assert_ok(leap_fit(&window, &piece));
+	map.knots.at = piece.knots.at;
+	map.knots.count = piece.knots.count;
 	assert_near(leap_map_at_stream(&map, 2).host_s, 2 + 922e-6 / 9, 5e-8);
 	/* 1.2 us of slack, and c / 2 for a bend between matches 1 and 3. */
 	assert_near(leap_map_at_stream(&map, 2).err_s,
