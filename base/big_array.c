@@ -20,6 +20,11 @@
 #define LEAST_RESIDENT_BYTES ((size_t)8 << 20)
 #define MOST_RESIDENT_BYTES ((size_t)64 << 20)
 #define STRETCH_BYTES ((size_t)1 << LEAP_BIG_STRETCH_BITS)
+/*
+ * A loop may note only one of the arrays that it uses, so no pass over that one
+ * may find it all in use still.
+ */
+#define MOST_IN_USE 32
 #define RECENT_FETCHES 8
 #define NEAR_BYTES ((uintptr_t)12 << 10)
 
@@ -38,6 +43,7 @@ static struct {
 	size_t mapped_bytes;
 	int statm_fd; /* open while there are mappings */
 	size_t other_bytes; /* of files, resident when no array was */
+	size_t in_use_count; /* of stretches in mappings */
 	uintptr_t fetched[RECENT_FETCHES]; /* addresses */
 	size_t fetch_count;
 } all = { .lock = PTHREAD_MUTEX_INITIALIZER };
@@ -56,14 +62,20 @@ static size_t resident_bytes(void)
 	return pages * (size_t)getpagesize();
 }
 
-static void hand_back(void)
+static void forget_stretches(void)
 {
-	for (size_t i = 0; i < all.mappings.count; i++)
-		madvise(all.mappings.at[i].at, all.mappings.at[i].bytes,
-			MADV_DONTNEED);
 	for (size_t i = 0; i < LEAP_BIG_SLOTS; i++)
 		atomic_store_explicit(&leap_big_in_use[i], 0,
 				      memory_order_relaxed);
+	all.in_use_count = 0;
+}
+
+static void hand_back(void)
+{
+	forget_stretches();
+	for (size_t i = 0; i < all.mappings.count; i++)
+		madvise(all.mappings.at[i].at, all.mappings.at[i].bytes,
+			MADV_DONTNEED);
 	all.other_bytes = resident_bytes();
 }
 
@@ -87,6 +99,9 @@ static void enter(const void *item, bool is_mapped)
 	    (!resident ||
 	     resident > all.other_bytes + MIN(allowed, MOST_RESIDENT_BYTES)))
 		hand_back();
+	all.in_use_count += is_mapped;
+	if (all.in_use_count > MOST_IN_USE)
+		forget_stretches();
 	atomic_store_explicit(
 		&leap_big_in_use[(uint32_t)stretch % LEAP_BIG_SLOTS], stretch,
 		memory_order_relaxed);

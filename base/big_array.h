@@ -79,7 +79,7 @@ int leap_big_sort(void *at, size_t count, size_t item_bytes,
 #define LEAP_BIG_STRETCH_BITS 17
 #define LEAP_BIG_SLOTS 509
 
-/* The stretches that were used since pages were last handed back. */
+/* The stretches that were used lately, whose use needs no check. */
 extern _Atomic uintptr_t leap_big_in_use[LEAP_BIG_SLOTS];
 
 /* Returns whether `item` is in one of those stretches. */

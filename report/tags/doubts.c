@@ -120,6 +120,7 @@ static void examine(const struct leap_summary *summary,
 	double *values = leap_big_new(row->n, 2 * sizeof(*values));
 	struct leap_conditions conditions = { 0 };
 
+	found->lacked_memory = !values;
 	if (!values)
 		return;
 	leap_summary_energies(row, values);
