@@ -66,7 +66,9 @@ static int sample(struct leap_measurement *m, struct leap_rig *rig,
 		m->plan->idle_s = suitable_idle_s(&rig->header);
 	if (m->remote)
 		leap_remote_suit_meter(m->remote, &rig->header);
+	m->rig = rig;
 	ret = leap_measurement_follow(m, recorder);
+	m->rig = NULL;
 	/* After a failure here, the other host's workload must still stop. */
 	if (m->remote)
 		leap_remote_fetch(m);

@@ -15,7 +15,8 @@
 #define PAIR_EVERY_NS LEAP_NS_PER_S
 /* A write adds to the measured energy, so clock readings are batched. */
 #define MOST_UNSAVED_PAIRS 30
-#define STEADY_STEP_MS 200
+/* Calipers are drained at each step, and every third step makes a pair. */
+#define STEADY_STEP_MS 334
 #define HURRIED_STEP_MS 10
 
 struct mark_log {

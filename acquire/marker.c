@@ -33,6 +33,12 @@ static double next_wait_s(struct leap_marker *marker, bool burst,
 	return burst ? wait_s * fmax(stretch, 1) : wait_s;
 }
 
+static void offer_wait(const struct leap_marker *marker, int64_t until_ns)
+{
+	if (marker->before_wait)
+		marker->before_wait(marker->context, until_ns);
+}
+
 /* A request for the last burst shortens a wait that has already begun. */
 static void wait_for_edge(struct leap_marker *marker, int64_t last_ns,
 			  double write_s)
@@ -40,6 +46,7 @@ static void wait_for_edge(struct leap_marker *marker, int64_t last_ns,
 	bool burst = in_burst(marker);
 	double wait_s = next_wait_s(marker, burst, write_s);
 
+	offer_wait(marker, last_ns + (int64_t)(wait_s * 1e9));
 	while (!marker->thread.stopping) {
 		int64_t due_ns = last_ns + (int64_t)(wait_s * 1e9);
 
@@ -171,15 +178,15 @@ static int collect(void *context)
 		bool burst = in_burst(marker);
 		double shortest_s = burst ? marker->pattern.burst_shortest_s :
 					    marker->pattern.steady_shortest_s;
+		int64_t due_ns = leap_clock_ns(CLOCK_MONOTONIC) +
+				 (burst ? BURST_COLLECT_NS : STEADY_COLLECT_NS);
 
 		if (shortest_s != paced_s)
 			ret = line->ops->pace(line, shortest_s,
 					      &marker->thread.diag);
 		paced_s = shortest_s;
-		leap_thread_sleep(
-			&marker->thread,
-			leap_clock_ns(CLOCK_MONOTONIC) +
-				(burst ? BURST_COLLECT_NS : STEADY_COLLECT_NS));
+		offer_wait(marker, due_ns);
+		leap_thread_sleep(&marker->thread, due_ns);
 		if (!ret)
 			ret = take_marks(marker, &next_seq, true);
 	}
@@ -204,6 +211,15 @@ int leap_marker_init(struct leap_marker *marker, struct leap_line *line,
 	}
 	return leap_ring_init(&marker->marks, RING_MARKS,
 			      sizeof(struct leap_mark));
+}
+
+double leap_marker_longest_wait_s(const struct leap_marker *marker)
+{
+	if (marker->line->load)
+		return INFINITY;
+	if (!marker->line->ops->write)
+		return STEADY_COLLECT_NS / 1e9;
+	return LEAP_PATTERN_SPREAD * marker->pattern.steady_shortest_s;
 }
 
 bool leap_marker_has_led_in(const struct leap_marker *marker)

@@ -16,6 +16,13 @@
 struct leap_marker {
 	struct leap_thread thread;
 	struct leap_line *line;
+	/*
+	 * The owner may set these before it starts the thread. On a wire, the
+	 * thread calls `before_wait` each time that it is about to sleep until
+	 * `until_ns`. The call must be short, and must not touch the disk.
+	 */
+	void (*before_wait)(void *context, int64_t until_ns);
+	void *context;
 	struct leap_pattern pattern;
 	struct leap_ring marks; /* of struct leap_mark */
 	_Atomic uint64_t made; /* the number of marks so far */
@@ -31,6 +38,9 @@ struct leap_marker {
  */
 int leap_marker_init(struct leap_marker *marker, struct leap_line *line,
 		     double rate_hz);
+
+/* Returns the marker's longest sleep, which is infinite for a load. */
+double leap_marker_longest_wait_s(const struct leap_marker *marker);
 
 /* Returns whether the first burst is over, so that the workload can start. */
 bool leap_marker_has_led_in(const struct leap_marker *marker);

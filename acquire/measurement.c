@@ -37,16 +37,24 @@ int leap_measurement_follow(struct leap_measurement *m,
 	struct leap_info *info = &m->info;
 	/* Only the first error is returned, so any later ones go here. */
 	struct leap_diag later = *m->diag;
+	int64_t cpu_ns = leap_own_cpu_ns(m);
+	struct leap_errands errands;
 	int finished;
 	int saved;
 	int ret;
 
 	leap_counter_warn(&info->counter, m->diag);
-	ret = leap_supervise(m, recorder);
+	ret = leap_errands_open(&errands, m->inbox, m->signals.fd, m->diag);
+	if (!ret) {
+		recorder->errands = &errands;
+		ret = leap_supervise(m, recorder);
+	}
 	m->result->kept =
 		info->outcomes.count || !(m->exec_error || info->failed_hook);
 	finished = recorder->finish(recorder, &info->counter_hz,
 				    ret ? &later : m->diag);
+	leap_errands_close(&errands);
+	info->leap_cpu_s = leap_own_cpu_since_s(m, cpu_ns);
 	ret = ret ? ret : finished;
 	if (m->inbox)
 		info->lost_calipers = leap_inbox_lost(m->inbox);

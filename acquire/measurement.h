@@ -23,7 +23,7 @@ struct leap_recent {
 struct leap_observer {
 	/* Reports a failure that is not leap's own, such as a hook's. */
 	void (*note)(const char *format, ...) LEAP_PRINTF(1);
-	/* Without a workload: shows each rail's recent means. */
+	/* Without a workload: shows each rail's recent means. May be NULL. */
 	void (*show_recent)(const struct leap_header *header,
 			    const struct leap_recent *rails);
 	/*

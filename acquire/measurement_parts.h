@@ -20,6 +20,7 @@ struct leap_info {
 	struct leap_counter_facts counter;
 	double counter_hz; /* as measured, or 0 before the recorder has ended */
 	uint64_t lost_calipers;
+	double leap_cpu_s; /* while the recorder ran; known once `ended` */
 	const char *failed_hook; /* the hook that ended the plan, or NULL */
 	cJSON *machine; /* from leap_machine_describe() */
 	cJSON *label; /* from leap_git_label() */
@@ -50,6 +51,7 @@ struct leap_measurement {
 	bool (*is_over)(const struct leap_measurement *m);
 	struct leap_profile_method method; /* used only if it is profiled */
 	struct leap_profiler *profiler;
+	const struct leap_rig *rig; /* NULL unless it is being sampled */
 	struct leap_relay relay; /* used only if the run is streamed */
 	struct leap_signals signals;
 	struct leap_info info;
@@ -82,8 +84,18 @@ int leap_measurement_follow(struct leap_measurement *m,
  * The main thread's loop. It executes the plan once the recorder is steady,
  * passes on signals and drains calipers. It returns when the recorder has ended
  * or either side has failed. The recorder's own error comes from its `finish`.
+ * The recorder must have its `errands`.
  */
 int leap_supervise(struct leap_measurement *m, struct leap_recorder *recorder);
+
+/*
+ * Returns the CPU time so far of leap's threads and of its guardians, but not
+ * that of a simulated instrument.
+ */
+int64_t leap_own_cpu_ns(const struct leap_measurement *m);
+
+/* Returns how much that has grown since it was `from_ns`, to a microsecond. */
+double leap_own_cpu_since_s(const struct leap_measurement *m, int64_t from_ns);
 
 /* Writes run.json, in place of any earlier one. An error goes to `diag`. */
 int leap_info_save(const struct leap_measurement *m, struct leap_diag *diag);

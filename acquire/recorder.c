@@ -2,19 +2,27 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
+#include "acquire/cadence.h"
 #include "acquire/marker.h"
 #include "acquire/sampler.h"
 #include "base/host.h"
 #include "capture/clock.h"
 #include "capture/series.h"
 
-/* Together with the sampler's wait, this keeps a kill's loss under 0.5 s. */
-#define WRITE_EVERY_NS 200000000
 #define PERSIST_EVERY_NS LEAP_NS_PER_S
-#define WRITES_PER_PAIR 5
+/* This is checked at each write, which makes about one pair a second. */
+#define PAIR_AFTER_NS 900000000
+/* Each write makes one block, as no two are further apart than this. */
+#define LONGEST_BLOCK_S 0.5
+/* The writer wakes by itself if the marker is this late to wake it. */
+#define MARKER_GRACE_NS 20000000
+#define LONGEST_GLANCE_S 0.08
 #define LONG_BURST_S 1
 #define STEADY_STEP_MS 250
+#define RELIEVED_STEP_MS 1000
+#define WATCHED_STEP_MS 10000
 #define HURRIED_STEP_MS 2
 /* Extra scans at the end, which the last caliper's error bound needs. */
 #define MARGIN_SCANS 3
@@ -24,6 +32,12 @@ struct rig_recorder {
 	struct leap_rig *rig;
 	size_t sampler_count;
 	bool timed; /* it has a duration */
+	bool live; /* its sink is read as it is written */
+	bool lends; /* the marker's thread reads the only device */
+	/* The longest time between two writes: as a rule, and for a reader. */
+	int64_t usual_ns;
+	int64_t prompt_ns;
+	struct leap_cadence cadence; /* only the marker's thread uses it */
 	struct leap_sampler *samplers[LEAP_MAX_STREAMS];
 	struct leap_marker marker;
 	struct leap_thread scribe; /* its diag is the writer's */
@@ -79,27 +93,88 @@ static void publish_recent(struct rig_recorder *recorder)
 				leap_writer_recent(recorder->writer, at);
 }
 
+static bool has_failed(const struct rig_recorder *recorder)
+{
+	bool failed = recorder->scribe.result || recorder->persister.result ||
+		      recorder->marker.thread.result;
+
+	for (size_t i = 0; i < recorder->sampler_count; i++)
+		failed |= thread_of(recorder, i)->result != 0;
+	return failed;
+}
+
+static int64_t write_every_ns(const struct rig_recorder *recorder)
+{
+	return recorder->live || recorder->base.awaited ? recorder->prompt_ns :
+							  recorder->usual_ns;
+}
+
+static void after_read(void *context)
+{
+	struct rig_recorder *recorder = context;
+
+	leap_errands_glance(recorder->base.errands,
+			    leap_clock_ns(CLOCK_MONOTONIC));
+}
+
+/* The marker is awake anyway, and its next mark is not due until `next_ns`. */
+static void after_mark(void *context, int64_t next_ns)
+{
+	struct rig_recorder *recorder = context;
+	int64_t now_ns = leap_clock_ns(CLOCK_MONOTONIC);
+	int64_t since_ns = now_ns - recorder->cadence.read_ns;
+	enum leap_duty duty = LEAP_DUTY_NONE;
+
+	leap_errands_glance(recorder->base.errands, now_ns);
+	if (recorder->lends)
+		duty = leap_cadence_duty(&recorder->cadence, now_ns, next_ns,
+					 write_every_ns(recorder));
+	if (duty != LEAP_DUTY_NONE)
+		leap_sampler_fetch(recorder->samplers[0], since_ns);
+	if (duty == LEAP_DUTY_READ_AND_WRITE)
+		leap_thread_wake(&recorder->scribe);
+}
+
+static int write_round(struct rig_recorder *recorder)
+{
+	int ret;
+
+	write_marks(recorder);
+	for (size_t i = 0; i < recorder->sampler_count; i++)
+		leap_sampler_drain(recorder->samplers[i], recorder->writer, i);
+	/* A flush into a pipe takes the control file's new lines along. */
+	if (recorder->live)
+		leap_errands_run(recorder->base.errands);
+	ret = leap_writer_flush(recorder->writer);
+	if (!recorder->live)
+		leap_errands_run(recorder->base.errands);
+	publish_recent(recorder);
+	return ret;
+}
+
 static int keep_writing(void *context)
 {
 	struct rig_recorder *recorder = context;
+	struct leap_thread *thread = &recorder->scribe;
+	int64_t grace_ns = recorder->lends ? MARKER_GRACE_NS : 0;
 	int64_t woke_ns = leap_clock_ns(CLOCK_MONOTONIC);
-	int ret = 0;
+	int64_t pair_ns = woke_ns;
 
-	for (uint64_t round = 0; !ret; round++) {
+	while (!thread->result) {
 		/* There is no wait after a stall, as the rings are filling. */
-		leap_thread_sleep(&recorder->scribe, woke_ns + WRITE_EVERY_NS);
+		leap_thread_sleep(thread, woke_ns + write_every_ns(recorder) +
+						  grace_ns);
 		woke_ns = leap_clock_ns(CLOCK_MONOTONIC);
-		if (recorder->scribe.stopping)
+		if (thread->stopping)
 			break;
-		watch_clocks(recorder, round % WRITES_PER_PAIR == 0);
-		write_marks(recorder);
-		for (size_t i = 0; i < recorder->sampler_count; i++)
-			leap_sampler_drain(recorder->samplers[i],
-					   recorder->writer, i);
-		ret = leap_writer_flush(recorder->writer);
-		publish_recent(recorder);
+		watch_clocks(recorder, woke_ns >= pair_ns);
+		if (woke_ns >= pair_ns)
+			pair_ns = woke_ns + PAIR_AFTER_NS;
+		thread->result = write_round(recorder);
+		if (has_failed(recorder))
+			leap_errands_wake(recorder->base.errands);
 	}
-	return ret;
+	return thread->result;
 }
 
 /* A busy disk can take seconds over this, so it has its own thread. */
@@ -117,6 +192,37 @@ static int keep_persisting(void *context)
 		ret = leap_writer_persist(recorder->writer, &thread->diag);
 	}
 	return ret;
+}
+
+/*
+ * With several devices, those that the marker did not read would be behind at
+ * each write.
+ */
+static void share_wakeups(struct rig_recorder *recorder)
+{
+	struct leap_marker *marker = &recorder->marker;
+	struct leap_device *const *devices = recorder->rig->devices;
+	double wait_s =
+		marker->line ? leap_marker_longest_wait_s(marker) : INFINITY;
+
+	marker->before_wait = after_mark;
+	marker->context = recorder;
+	recorder->lends = recorder->sampler_count == 1 &&
+			  devices[0]->read_style == LEAP_READ_FETCHES &&
+			  wait_s * 1e9 <= LEAP_READ_EVERY_NS;
+	recorder->usual_ns = INT64_MAX;
+	recorder->prompt_ns = leap_cadence_prompt_ns(recorder->lends);
+	for (size_t i = 0; i < recorder->sampler_count; i++) {
+		int64_t own_ns =
+			leap_cadence_write_ns(devices[i], recorder->lends);
+
+		recorder->usual_ns = MIN(recorder->usual_ns, own_ns);
+		leap_sampler_after_read(recorder->samplers[i], after_read,
+					recorder);
+		wait_s = fmin(wait_s,
+			      (double)leap_cadence_read_ns(devices[i]) / 1e9);
+	}
+	recorder->base.watches_ring = wait_s <= LONGEST_GLANCE_S;
 }
 
 static int prepare(struct rig_recorder *recorder, double duration_s)
@@ -140,10 +246,11 @@ static int prepare(struct rig_recorder *recorder, double duration_s)
 			return -ENOMEM;
 		recorder->sampler_count++;
 	}
-	if (!rig->line.ops)
-		return 0;
-	return leap_marker_init(&recorder->marker, &rig->line,
-				rig->meter_rate_hz);
+	if (rig->line.ops &&
+	    leap_marker_init(&recorder->marker, &rig->line, rig->meter_rate_hz))
+		return -ENOMEM;
+	share_wakeups(recorder);
+	return 0;
 }
 
 static void warn_of_limits(struct rig_recorder *recorder,
@@ -174,7 +281,7 @@ static int start_threads(struct rig_recorder *recorder, struct leap_diag *diag)
 {
 	int ret = leap_thread_start(&recorder->scribe, diag);
 
-	if (!ret)
+	if (!ret && !recorder->live)
 		ret = leap_thread_start(&recorder->persister, diag);
 	for (size_t i = 0; i < recorder->sampler_count && !ret; i++)
 		ret = leap_thread_start(thread_of(recorder, i), diag);
@@ -197,16 +304,6 @@ static void plan_the_end(struct rig_recorder *recorder, double duration_s,
 			  "at this rate the sync marks take about %d s at each "
 			  "end of the run; --sync none does without them",
 			  (int)(burst_s + 0.5));
-}
-
-static bool has_failed(const struct rig_recorder *recorder)
-{
-	bool failed = recorder->scribe.result || recorder->persister.result ||
-		      recorder->marker.thread.result;
-
-	for (size_t i = 0; i < recorder->sampler_count; i++)
-		failed |= thread_of(recorder, i)->result != 0;
-	return failed;
 }
 
 static bool have_all_ended(const struct rig_recorder *recorder)
@@ -290,6 +387,8 @@ static enum leap_phase next_phase(struct rig_recorder *recorder, int64_t now_ns)
 	case LEAP_PHASE_LEAD_IN:
 		if (marker->line && !leap_marker_has_led_in(marker))
 			break;
+		if (recorder->lends)
+			leap_sampler_lend(recorder->samplers[0]);
 		hurry_from(recorder, recorder->base.wind_down_ns);
 		return LEAP_PHASE_STEADY;
 	case LEAP_PHASE_STEADY:
@@ -315,6 +414,14 @@ static enum leap_phase next_phase(struct rig_recorder *recorder, int64_t now_ns)
 	return recorder->base.phase;
 }
 
+static int steady_step_ms(const struct leap_recorder *base)
+{
+	if (!base->errands)
+		return STEADY_STEP_MS;
+	/* Without glances, nothing would notice that the writer is held up. */
+	return base->watches_ring ? WATCHED_STEP_MS : RELIEVED_STEP_MS;
+}
+
 static enum leap_phase step(struct leap_recorder *base, int *again_ms)
 {
 	struct rig_recorder *recorder = (struct rig_recorder *)base;
@@ -327,8 +434,7 @@ static enum leap_phase step(struct leap_recorder *base, int *again_ms)
 	*again_ms = HURRIED_STEP_MS;
 	if (base->phase == LEAP_PHASE_STEADY && !base->winding_down &&
 	    left_ms > 0)
-		*again_ms = left_ms < STEADY_STEP_MS ? (int)left_ms :
-						       STEADY_STEP_MS;
+		*again_ms = (int)MIN(left_ms, steady_step_ms(base));
 	return base->phase;
 }
 
@@ -359,7 +465,9 @@ static int finish(struct leap_recorder *base, double *counter_hz,
 	struct rig_recorder *recorder = (struct rig_recorder *)base;
 	int ret = 0;
 
-	/* Samplers come first, as a device's error explains a line's. */
+	/* The marker may be using a sampler, so it has to end before them. */
+	leap_thread_stop(&recorder->marker.thread, 0, &(struct leap_diag){ 0 });
+	/* Their errors come first, as a device's error explains a line's. */
 	for (size_t i = 0; i < recorder->sampler_count; i++)
 		ret = leap_thread_stop(thread_of(recorder, i), ret, diag);
 	ret = leap_thread_stop(&recorder->marker.thread, ret, diag);
@@ -381,6 +489,7 @@ int leap_recorder_start(struct leap_rig *rig, const struct leap_sink *sink,
 {
 	struct rig_recorder *made = malloc(sizeof(*made));
 	struct leap_diag ignored = { 0 };
+	struct leap_sink paced = *sink;
 	int ret;
 
 	if (!made)
@@ -389,14 +498,16 @@ int leap_recorder_start(struct leap_rig *rig, const struct leap_sink *sink,
 		.base = { step, finish, .wind_down_ns = INT64_MAX },
 		.rig = rig,
 		.timed = duration_s > 0,
+		.live = sink->write,
 		.scribe = { "leap-writer", keep_writing, .context = made },
 		.persister = { "leap-persist", keep_persisting,
 			       .context = made },
 	};
 	ret = prepare(made, duration_s) ? leap_fail_memory(&made->scribe.diag) :
 					  0;
+	paced.block_s = LONGEST_BLOCK_S;
 	if (!ret)
-		ret = leap_writer_open(sink, &rig->header, &made->scribe.diag,
+		ret = leap_writer_open(&paced, &rig->header, &made->scribe.diag,
 				       &made->writer);
 	made->clocks = leap_pair_now();
 	if (!ret)

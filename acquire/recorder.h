@@ -7,6 +7,7 @@
 #ifndef LEAP_ACQUIRE_RECORDER_H
 #define LEAP_ACQUIRE_RECORDER_H
 
+#include "acquire/errands.h"
 #include "acquire/rig.h"
 #include "base/host.h"
 #include "capture/series.h"
@@ -25,7 +26,7 @@ enum leap_phase {
 	LEAP_PHASE_FAILED, /* `finish` gives the error */
 };
 
-/* The first member of each kind's own struct. Callers change no field. */
+/* The first member of each kind's own struct. Callers set only the last two. */
 struct leap_recorder {
 	/*
 	 * Advances the recorder without waiting, and returns its phase. It sets
@@ -45,6 +46,13 @@ struct leap_recorder {
 	int64_t wind_down_ns; /* when that was asked, or else is planned */
 	/* As leap_writer_recent() gives them. A mark log sets none. */
 	_Atomic double recent[LEAP_RAIL_QUANTITIES][LEAP_MAX_RAILS];
+	bool watches_ring; /* it calls leap_errands_glance() often enough */
+	/*
+	 * With these, which must outlive it, a steady recorder may ask for few
+	 * steps. It then runs the errands, and wakes the caller if it fails.
+	 */
+	struct leap_errands *_Atomic errands;
+	atomic_bool awaited; /* someone is about to read the latest scans */
 };
 
 /*

@@ -6,6 +6,7 @@
 #include "caliper/counter.h"
 #include "run/journal.h"
 #include "run/label.h"
+#include "run/study.h"
 
 #define BLOCK_BYTES 512
 
@@ -114,6 +115,7 @@ static bool add_outcome(cJSON *iterations, const struct leap_outcome *outcome,
 		{ "temperature_c", outcome->temperature_c },
 		{ "frequency_mhz", outcome->frequency_mhz },
 		{ "others_cpu_s", outcome->others_cpu_s },
+		{ LEAP_OWN_CPU_KEY, outcome->leap_cpu_s },
 	};
 	const struct leap_turn *turn = &outcome->turn;
 	int status = outcome->wait_status;
@@ -212,6 +214,9 @@ int leap_info_save(const struct leap_measurement *m, struct leap_diag *diag)
 					 info->failed_hook);
 	ok &= leap_pauses_to_json(&info->pauses, json);
 	ok &= leap_json_add_u64(json, "lost_calipers", info->lost_calipers);
+	if (info->ended)
+		ok &= leap_json_add_number(json, LEAP_OWN_CPU_KEY,
+					   info->leap_cpu_s);
 	if (gmtime_r(&info->started, &utc))
 		strftime(started, sizeof(started), "%Y-%m-%dT%H:%M:%SZ", &utc);
 	ok &= leap_json_add_text(json, "started", started);

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
+#include "acquire/cadence.h"
 #include "base/host.h"
 #include "base/ring.h"
 #include "caliper/counter.h"
@@ -13,17 +15,13 @@
 #define SPILL_S 0.2
 #define FEWEST_RING_SCANS 4096
 #define RING_DELIVERIES 4096
-/*
- * Each wake-up adds to the energy that is being measured, so the wait is long.
- * A round number would stay in step with a device's packets, and might never
- * see one just as it arrives, which is when its arrival time is most exact.
- */
-#define STEADY_WAIT_NS 137000000
 #define HURRIED_WAIT_NS 5000000
+#define LENT_SLEEP_NS (3600 * (int64_t)LEAP_NS_PER_S)
 #define SILENCE_S 3
 #define SILENCE_SCANS 5
 #define WORST_DRIFT 3e-3
 #define MOST_OVERRUNS_IN_A_ROW 20
+#define MOST_FETCHES 4
 
 /* One read that was kept, and what happened since the one before it. */
 struct delivery {
@@ -52,11 +50,19 @@ struct leap_sampler {
 	const struct leap_stream *stream;
 	uint64_t scan_limit;
 	_Atomic int64_t hurry_ns;
+	atomic_bool lent;
 	_Atomic int64_t covered_ns;
+	void (*after_read)(void *context);
+	void *context;
 	struct leap_ring codes;
 	struct leap_ring stamps;
 	struct leap_ring deliveries;
-	/* Only the sampler's thread uses these. */
+	/* Only the thread that holds `turn` uses these. */
+	pthread_mutex_t turn;
+	int result;
+	/* A sum of waits, not clock time, since leap itself may be stopped. */
+	double silent_s;
+	int overruns_in_a_row;
 	void *spill; /* takes the scans that do not fit in the ring */
 	struct delivery next;
 	struct lag lag;
@@ -226,44 +232,82 @@ static const char *loss_remedy(const struct leap_sampler *sampler)
 		       "real-time priority";
 }
 
+static int restart(struct leap_sampler *sampler)
+{
+	if (++sampler->overruns_in_a_row > MOST_OVERRUNS_IN_A_ROW)
+		return leap_fail(&sampler->thread.diag, -EIO,
+				 "%s: overruns as soon as it starts; %s",
+				 sampler->stream->device, loss_remedy(sampler));
+	return begin_segment(sampler);
+}
+
+/*
+ * Reads until `until_ns`, and returns whether that filled the batch. A read
+ * without scans counts as a silence of `waited_ns`.
+ */
+static bool read_once(struct leap_sampler *sampler, int64_t until_ns,
+		      int64_t waited_ns)
+{
+	const struct leap_stream *stream = sampler->stream;
+	double patience_s = SILENCE_S + SILENCE_SCANS / stream->rate_hz;
+	struct leap_batch batch = { .until_ns = until_ns };
+	bool in_ring = make_room(sampler, &batch);
+
+	sampler->result = read_batch(sampler, &batch);
+	if (sampler->result == -EPIPE) {
+		sampler->result = restart(sampler);
+		return false;
+	}
+	deliver(sampler, &batch, in_ring);
+	sampler->silent_s += (double)waited_ns / 1e9;
+	if (batch.count) {
+		sampler->overruns_in_a_row = 0;
+		sampler->silent_s = 0;
+	}
+	if (!sampler->result && sampler->silent_s > patience_s)
+		sampler->result = leap_fail(&sampler->thread.diag, -ETIMEDOUT,
+					    "%s: no samples for %d s; check "
+					    "its cable and power",
+					    stream->device, (int)patience_s);
+	return batch.count == batch.room;
+}
+
+static bool goes_on(const struct leap_sampler *sampler)
+{
+	return !sampler->result && !sampler->thread.stopping &&
+	       sampler->scans < sampler->scan_limit;
+}
+
+static void stand_by(struct leap_sampler *sampler, int64_t until_ns)
+{
+	pthread_mutex_unlock(&sampler->turn);
+	leap_thread_sleep(&sampler->thread, until_ns);
+	pthread_mutex_lock(&sampler->turn);
+}
+
 static int sample(void *context)
 {
 	struct leap_sampler *sampler = context;
-	const struct leap_stream *stream = sampler->stream;
-	struct leap_diag *diag = &sampler->thread.diag;
-	double patience_s = SILENCE_S + SILENCE_SCANS / stream->rate_hz;
-	/* A sum of waits, not clock time, since leap itself may be stopped. */
-	double silent_s = 0;
-	int overruns = 0;
-	int ret = begin_segment(sampler);
+	int64_t steady_ns = leap_cadence_read_ns(sampler->device);
+	int ret;
 
-	while (!ret && !sampler->thread.stopping &&
-	       sampler->scans < sampler->scan_limit) {
+	pthread_mutex_lock(&sampler->turn);
+	sampler->result = begin_segment(sampler);
+	while (goes_on(sampler)) {
 		int64_t now_ns = leap_clock_ns(CLOCK_MONOTONIC);
-		bool hurry = now_ns + STEADY_WAIT_NS > sampler->hurry_ns;
-		int wait_ns = hurry ? HURRIED_WAIT_NS : STEADY_WAIT_NS;
-		struct leap_batch batch = { .until_ns = now_ns + wait_ns };
-		bool in_ring = make_room(sampler, &batch);
+		int64_t calm_ns = sampler->hurry_ns - now_ns - steady_ns;
+		int64_t wait_ns = calm_ns > 0 ? steady_ns : HURRIED_WAIT_NS;
 
-		ret = read_batch(sampler, &batch);
-		if (ret == -EPIPE && ++overruns > MOST_OVERRUNS_IN_A_ROW)
-			return leap_fail(
-				diag, -EIO,
-				"%s: overruns as soon as it starts; %s",
-				stream->device, loss_remedy(sampler));
-		if (ret == -EPIPE) {
-			ret = begin_segment(sampler);
+		if (calm_ns > 0 && sampler->lent) {
+			stand_by(sampler, now_ns + MIN(calm_ns, LENT_SLEEP_NS));
 			continue;
 		}
-		deliver(sampler, &batch, in_ring);
-		overruns = batch.count ? 0 : overruns;
-		silent_s = batch.count ? 0 : silent_s + wait_ns / 1e9;
-		if (!ret && silent_s > patience_s)
-			ret = leap_fail(diag, -ETIMEDOUT,
-					"%s: no samples for %d s; check its "
-					"cable and power",
-					stream->device, (int)patience_s);
+		read_once(sampler, now_ns + wait_ns, wait_ns);
+		if (sampler->after_read)
+			sampler->after_read(sampler->context);
 	}
+	ret = sampler->result;
+	pthread_mutex_unlock(&sampler->turn);
 	return ret;
 }
 
@@ -283,6 +327,7 @@ struct leap_sampler *leap_sampler_new(struct leap_device *device,
 		.device = device,
 		.stream = stream,
 		.scan_limit = scan_limit,
+		.turn = PTHREAD_MUTEX_INITIALIZER,
 		.spill = calloc(spill_scans(stream),
 				sizeof(int64_t) + scan_bytes),
 	};
@@ -304,6 +349,34 @@ struct leap_thread *leap_sampler_thread(struct leap_sampler *sampler)
 void leap_sampler_hurry_from(struct leap_sampler *sampler, int64_t from_ns)
 {
 	sampler->hurry_ns = from_ns;
+	leap_thread_wake(&sampler->thread);
+}
+
+void leap_sampler_after_read(struct leap_sampler *sampler,
+			     void (*call)(void *context), void *context)
+{
+	sampler->after_read = call;
+	sampler->context = context;
+}
+
+void leap_sampler_lend(struct leap_sampler *sampler)
+{
+	sampler->lent = true;
+}
+
+void leap_sampler_fetch(struct leap_sampler *sampler, int64_t since_ns)
+{
+	int64_t waited_ns = MIN(since_ns, LEAP_READ_EVERY_NS);
+
+	if (pthread_mutex_trylock(&sampler->turn))
+		return;
+	/* A batch ends where the ring wraps around, so more may be waiting. */
+	for (int i = 0; i < MOST_FETCHES && goes_on(sampler); i++)
+		if (!read_once(sampler, 0, i ? 0 : waited_ns))
+			break;
+	if (!goes_on(sampler))
+		leap_thread_wake(&sampler->thread);
+	pthread_mutex_unlock(&sampler->turn);
 }
 
 int64_t leap_sampler_covered_ns(const struct leap_sampler *sampler)

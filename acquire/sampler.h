@@ -37,6 +37,28 @@ bool leap_sampler_lock(const struct leap_sampler *sampler);
 void leap_sampler_hurry_from(struct leap_sampler *sampler, int64_t from_ns);
 
 /*
+ * Has the sampler's thread call `call` after each of its reads. The call must
+ * not block. Set it before the thread starts.
+ */
+void leap_sampler_after_read(struct leap_sampler *sampler,
+			     void (*call)(void *context), void *context);
+
+/*
+ * Lets the sampler's thread sleep whenever it need not hurry. Another real-time
+ * thread, which wakes anyway, must then call leap_sampler_fetch() at least
+ * every LEAP_READ_EVERY_NS. The device's style must be LEAP_READ_FETCHES, and
+ * its first scans must have come.
+ */
+void leap_sampler_lend(struct leap_sampler *sampler);
+
+/*
+ * Reads what a lent sampler's device holds, unless the sampler's own thread is
+ * reading. `since_ns` is the time since the previous call. An error ends the
+ * sampler's thread, and is that thread's result.
+ */
+void leap_sampler_fetch(struct leap_sampler *sampler, int64_t since_ns);
+
+/*
  * Returns the time of CLOCK_MONOTONIC up to which scans have surely been read,
  * or 0 before the first scan.
  */

@@ -14,6 +14,8 @@
 #include "caliper/counter.h"
 
 #define WOUND_DOWN_WAIT_MS 2
+/* For what no event announces. */
+#define LOOK_EVERY_MS 250
 /* A tool that throttles by stopping must not keep leap writing run.json. */
 #define SAVE_PAUSES_EVERY_NS LEAP_NS_PER_S
 /* A meter on another host may respond more slowly than its rate suggests. */
@@ -22,14 +24,14 @@
 struct supervision {
 	struct leap_measurement *m;
 	struct leap_recorder *recorder;
+	struct leap_errands *errands;
 	struct leap_step step; /* of the plan, now under way */
 	struct leap_workload *running; /* NULL between commands */
 	struct leap_context *context; /* NULL unless the workload runs here */
 	int64_t until_ns; /* the end of a step that waits; otherwise 0 */
 	uint64_t idle_ticks; /* the start of that step */
 	int64_t first_iteration_ns;
-	/* No stop of leap that is yet to be seen began earlier. */
-	uint64_t awake_ticks;
+	int64_t start_cpu_ns; /* leap's own, when the command was started */
 	bool unsaved_pauses;
 	int64_t next_save_ns; /* the earliest time for saving those */
 	struct leap_mishaps mishaps;
@@ -111,11 +113,11 @@ static void on_signal(struct supervision *job,
 static int take_signal(struct supervision *job)
 {
 	uint64_t before_ticks = leap_counter_read();
-	struct leap_pause pause = { .start_ticks = job->awake_ticks };
+	struct leap_pause pause = { .start_ticks = job->errands->awake_ticks };
 	struct signalfd_siginfo info;
 
 	if (read(job->m->signals.fd, &info, sizeof(info)) <= 0) {
-		job->awake_ticks = before_ticks;
+		job->errands->awake_ticks = before_ticks;
 		return 0;
 	}
 	on_signal(job, &info);
@@ -135,6 +137,7 @@ static int await_outcome(const struct supervision *job,
 		job->running == job->m->workload ? job->context : NULL;
 	struct leap_context_facts facts;
 	struct timeval used;
+	double leap_cpu_s = leap_own_cpu_since_s(job->m, job->start_cpu_ns);
 	int ret;
 
 	leap_context_end(context);
@@ -145,6 +148,7 @@ static int await_outcome(const struct supervision *job,
 	outcome->temperature_c = facts.temperature_c;
 	outcome->frequency_mhz = facts.frequency_mhz;
 	outcome->others_cpu_s = facts.others_cpu_s;
+	outcome->leap_cpu_s = leap_cpu_s;
 	return ret;
 }
 
@@ -266,6 +270,7 @@ static int end_wait(struct supervision *job)
 	idle.description =
 		m->info.outcomes.count ? "idle after" : "idle before";
 	job->until_ns = 0;
+	job->recorder->awaited = false;
 	if (job->step.kind == LEAP_STEP_DECIDE)
 		decide(job->m);
 	if (job->step.kind == LEAP_STEP_IDLE)
@@ -317,13 +322,23 @@ static int advance(struct supervision *job)
 		step->turn.resolution_s = resolution_s(m);
 		if (step->kind == LEAP_STEP_ITERATION)
 			leap_context_begin(job->context);
+		job->start_cpu_ns = leap_own_cpu_ns(m);
 		leap_workload_start(job->running, &step->turn);
 	} else {
+		job->recorder->awaited = step->kind == LEAP_STEP_DECIDE;
 		job->idle_ticks = leap_counter_read();
 		job->until_ns = leap_clock_ns(CLOCK_MONOTONIC) +
 				(int64_t)(fmin(step->wait_s, 1e9) * 1e9);
 	}
 	return 0;
+}
+
+static bool must_look_often(const struct supervision *job)
+{
+	const struct leap_measurement *m = job->m;
+
+	return m->is_over || job->unsaved_pauses ||
+	       (!m->workload && m->wanted->observer.show_recent);
 }
 
 static int wait_and_react(struct supervision *job, int wait_ms)
@@ -336,17 +351,22 @@ static int wait_and_react(struct supervision *job, int wait_ms)
 		{ .fd = job->running ? job->running->fd : -1,
 		  .events = POLLIN },
 		{ .fd = m->inbox ? m->inbox->notice_fd : -1, .events = POLLIN },
+		{ .fd = job->errands->wake_fd, .events = POLLIN },
 	};
 	struct leap_pause pause;
 	int ret;
 
-	if (m->inbox && wait_ms > leap_inbox_wait_ms(m->inbox))
-		wait_ms = leap_inbox_wait_ms(m->inbox);
+	if (must_look_often(job) && wait_ms > LOOK_EVERY_MS)
+		wait_ms = LOOK_EVERY_MS;
 	if (job->until_ns && wait_ms > left_ms)
 		wait_ms = left_ms > 0 ? (int)left_ms : 0;
 	if (job->over && wait_ms > WOUND_DOWN_WAIT_MS)
 		wait_ms = WOUND_DOWN_WAIT_MS;
-	poll(waits, LEAP_COUNT(waits), wait_ms);
+	leap_errands_wait(job->errands, waits, LEAP_COUNT(waits), wait_ms,
+			  job->recorder->watches_ring);
+	if (job->errands->result)
+		return leap_fail(m->diag, job->errands->result, "%s",
+				 job->errands->diag.error);
 	ret = take_signal(job);
 	if (ret)
 		return ret;
@@ -364,7 +384,7 @@ int leap_supervise(struct leap_measurement *m, struct leap_recorder *recorder)
 {
 	struct supervision job = { .m = m,
 				   .recorder = recorder,
-				   .awake_ticks = leap_counter_read() };
+				   .errands = recorder->errands };
 	int ret = 0;
 
 	if (m->workload && !m->remote)
@@ -377,9 +397,9 @@ int leap_supervise(struct leap_measurement *m, struct leap_recorder *recorder)
 			break;
 		if (!job.over && m->is_over && m->is_over(m))
 			end_plan(&job);
-		if (!m->workload)
+		if (!m->workload && m->wanted->observer.show_recent)
 			show_recent(m, recorder);
-		else if (phase == LEAP_PHASE_STEADY)
+		if (m->workload && phase == LEAP_PHASE_STEADY)
 			ret = advance(&job);
 		if (!ret)
 			ret = wait_and_react(&job, wait_ms);

@@ -94,6 +94,9 @@ void leap_sleep_until(int64_t until_ns)
 {
 	const struct timespec until = leap_timespec(until_ns);
 
+	/* Even for a time that has passed, the kernel would set a timer. */
+	if (until_ns <= leap_clock_ns(CLOCK_MONOTONIC))
+		return;
 	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) ==
 	       EINTR)
 		;

@@ -527,11 +527,14 @@ void leap_writer_abandon(struct leap_writer *writer)
 
 static int allocate(struct leap_writer *writer)
 {
+	double block_s =
+		writer->sink.block_s > 0 ? writer->sink.block_s : BLOCK_S;
+
 	for (size_t i = 0; i < writer->header->stream_count; i++) {
 		const struct leap_stream *stream = &writer->header->streams[i];
 		struct pending *pending = &writer->pending[i];
 		size_t scans = (size_t)fmin(
-			fmax(stream->rate_hz * BLOCK_S, FEWEST_BLOCK_SCANS),
+			fmax(stream->rate_hz * block_s, FEWEST_BLOCK_SCANS),
 			LEAP_MAX_BLOCK_SCANS);
 
 		pending->stream = stream;

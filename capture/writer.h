@@ -41,6 +41,7 @@ struct leap_sink {
 	/* Is told of each leap_writer_gap(). */
 	void (*gap)(void *context, size_t stream, uint64_t lost_scans);
 	void *context;
+	double block_s; /* the length of a full block; 0 for a quarter second */
 };
 
 /*
@@ -53,7 +54,7 @@ int leap_writer_open(const struct leap_sink *sink,
 		     const struct leap_header *header, struct leap_diag *diag,
 		     struct leap_writer **writer);
 
-/* Buffers the scans, and writes a block for each quarter of a second. */
+/* Buffers the scans, and writes each block that they fill. */
 int leap_writer_append(struct leap_writer *writer, size_t stream,
 		       const struct leap_scans *scans);
 

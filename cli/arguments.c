@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/host.h"
 #include "base/suggest.h"
@@ -258,7 +259,9 @@ static struct leap_measurement_options usual_measurement(void)
 	return (struct leap_measurement_options){
 		.rig = { .note = cli_say },
 		.observer = { .note = cli_say,
-			      .show_recent = cli_status_line_recent,
+			      .show_recent = isatty(STDERR_FILENO) ?
+						     cli_status_line_recent :
+						     NULL,
 			      .show_progress = cli_status_line_progress,
 			      .clear = cli_status_line_clear },
 		.buffer_mib = USUAL_BUFFER_MIB,

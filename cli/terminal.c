@@ -81,7 +81,7 @@ void cli_status_line_recent(const struct leap_header *header,
 
 	if (!start_ns)
 		start_ns = drawn_ns = now_ns;
-	if (now_ns < drawn_ns + EVERY_NS || !isatty(STDERR_FILENO))
+	if (now_ns < drawn_ns + EVERY_NS)
 		return;
 	drawn_ns = now_ns;
 	for (size_t most = LEAP_RAIL_QUANTITIES; most; most--) {

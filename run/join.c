@@ -9,6 +9,7 @@
 #include "base/safe_path.h"
 #include "run/control_cut.h"
 #include "run/label.h"
+#include "run/study.h"
 
 static mode_t file_type(const char *path)
 {
@@ -307,9 +308,9 @@ static int adopt_marks(const struct leap_run *run, const char *from,
 
 /* The keys of run.json that describe the workload and its machine. */
 static const char *const workload_keys[] = {
-	"command",     "commands",   "scripts",	     "templates",
-	"seed",	       "parameters", "metrics",	     "runs",
-	"failed_hook", "machine",    LEAP_PAUSES_KEY
+	"command",     "commands",   "scripts",	      "templates",
+	"seed",	       "parameters", "metrics",	      "runs",
+	"failed_hook", "machine",    LEAP_PAUSES_KEY, LEAP_OWN_CPU_KEY
 };
 
 /*

@@ -24,6 +24,9 @@ enum leap_iteration_fact {
 /* Each fact's key in run.json, which is also its column in the tables. */
 extern const char *const leap_fact_names[LEAP_FIXED_FACTS];
 
+/* The key of leap's own CPU time, in run.json and in each of its `runs`. */
+#define LEAP_OWN_CPU_KEY "leap_cpu_s"
+
 struct leap_string_pool;
 
 /* A study. A zeroed one is empty. Its strings belong to the JSON it came from.

@@ -1,10 +1,12 @@
 #include "acquire/calipers/gather.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -22,7 +24,6 @@
 #define BUSY_WAIT_MS 2
 #define LIBRARY_WAIT_MS 50
 #define WATCHFUL_WAIT_MS 100
-#define USUAL_WAIT_MS 250
 /* One drain reads at most this much from the kernel module. */
 #define REGIONS_PER_READ 128
 #define MOST_READS 256
@@ -148,8 +149,10 @@ static int find_open_line(int fd, struct open_line *line)
 {
 	static char tail[LONGEST_LINE_BYTES];
 	off_t size = lseek(fd, 0, SEEK_END);
-	off_t from = size > LONGEST_LINE_BYTES ? size - LONGEST_LINE_BYTES : 0;
-	ssize_t got = pread(fd, tail, sizeof(tail), from);
+	bool is_whole =
+		size > 0 && pread(fd, tail, 1, size - 1) == 1 && *tail == '\n';
+	off_t from = is_whole ? size : MAX(size - LONGEST_LINE_BYTES, 0);
+	ssize_t got = is_whole ? 0 : pread(fd, tail, sizeof(tail), from);
 	const char *newline;
 
 	if (got < 0)
@@ -270,10 +273,29 @@ static int drain_pipe(struct leap_inbox *inbox, struct leap_diag *diag)
 	return 0;
 }
 
+/* This costs far less than a drain that finds nothing. */
+static bool is_empty(const struct leap_inbox *inbox)
+{
+	struct pollfd pipes[] = {
+		{ inbox->pipe_fd, POLLIN, 0 },
+		{ inbox->ramdisk.folder_fd < 0 ? -1 : inbox->ramdisk.pipe_fd,
+		  POLLIN, 0 }
+	};
+
+	return inbox->kernel_fd < 0 &&
+	       !(inbox->library &&
+		 leap_library_calipers_waiting(inbox->library)) &&
+	       !poll(pipes, LEAP_COUNT(pipes), 0);
+}
+
 int leap_inbox_drain(struct leap_inbox *inbox, struct leap_diag *diag)
 {
-	int ret = drain_pipe(inbox, diag);
+	int ret;
 
+	inbox->busy = false;
+	if (is_empty(inbox))
+		return 0;
+	ret = drain_pipe(inbox, diag);
 	return ret ? ret : add_own_lines(inbox, NULL, false, diag);
 }
 
@@ -313,16 +335,27 @@ void leap_inbox_notice(struct leap_inbox *inbox)
 	leap_replacements_keep(&inbox->replacements);
 }
 
-int leap_inbox_wait_ms(const struct leap_inbox *inbox)
+int leap_inbox_wait_ms(const struct leap_inbox *inbox, bool watched)
 {
+	const struct leap_library_calipers *library = inbox->library;
+	bool polls_ring =
+		library &&
+		!(watched && leap_library_calipers_is_locked(library));
+
 	if (inbox->busy)
 		return BUSY_WAIT_MS;
-	if (inbox->noticed ||
-	    (inbox->library && leap_library_calipers_in_use(inbox->library)))
+	if (polls_ring &&
+	    (inbox->noticed || leap_library_calipers_in_use(library)))
 		return LIBRARY_WAIT_MS;
-	if (inbox->kernel_fd >= 0 || (inbox->library && inbox->notice_fd < 0))
+	if (inbox->kernel_fd >= 0 || (polls_ring && inbox->notice_fd < 0))
 		return WATCHFUL_WAIT_MS;
-	return USUAL_WAIT_MS;
+	return INT_MAX;
+}
+
+bool leap_inbox_is_filling(const struct leap_inbox *inbox)
+{
+	return inbox->library &&
+	       leap_library_calipers_is_filling(inbox->library);
 }
 
 void leap_inbox_close(struct leap_inbox *inbox)

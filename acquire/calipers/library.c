@@ -15,6 +15,8 @@
 
 #define WORD_BYTES sizeof(uint64_t)
 #define SMALLEST_RING_BYTES 65536
+/* The ring is filling once it holds one of this many parts. */
+#define FILLING_PARTS 64
 #define MOST_OPEN 16384
 #define BUCKETS 1021 /* a prime, since ids differ by multiples of 8 */
 /*
@@ -40,6 +42,7 @@ struct leap_library_calipers {
 	 * Private copies, since a workload can overwrite any part of the ring.
 	 */
 	size_t data_bytes;
+	bool locked;
 	uint64_t tail;
 	/* when the record at the tail was first seen unfinished, or 0 */
 	int64_t stuck_since_ns;
@@ -82,6 +85,7 @@ static int map_ring(struct leap_library_calipers *library, const char *path,
 	ring->version = LEAP_RING_VERSION;
 	ring->data_bytes = library->data_bytes;
 	library->ring = ring;
+	library->locked = !mlock(ring, sizeof(*ring));
 	return 0;
 }
 
@@ -293,6 +297,26 @@ void leap_library_calipers_take(struct leap_library_calipers *library,
 bool leap_library_calipers_in_use(const struct leap_library_calipers *library)
 {
 	return library->ring->attached;
+}
+
+bool leap_library_calipers_waiting(const struct leap_library_calipers *library)
+{
+	return library->ring->head != library->tail;
+}
+
+bool leap_library_calipers_is_locked(
+	const struct leap_library_calipers *library)
+{
+	return library->locked;
+}
+
+bool leap_library_calipers_is_filling(
+	const struct leap_library_calipers *library)
+{
+	const struct leap_shared_ring *ring = library->ring;
+
+	return library->locked &&
+	       ring->head - ring->tail > library->data_bytes / FILLING_PARTS;
 }
 
 uint64_t leap_library_calipers_lost(const struct leap_library_calipers *library)

@@ -37,8 +37,25 @@ void leap_library_calipers_close(struct leap_library_calipers *library);
 void leap_library_calipers_take(struct leap_library_calipers *library,
 				bool gone, FILE *lines, struct leap_diag *diag);
 
+/* Returns whether the ring holds anything that has not been taken. */
+bool leap_library_calipers_waiting(const struct leap_library_calipers *library);
+
 /* Returns whether any program has mapped the ring. */
 bool leap_library_calipers_in_use(const struct leap_library_calipers *library);
+
+/*
+ * Returns whether the ring's positions are locked in memory, so that reading
+ * them cannot wait for a disk.
+ */
+bool leap_library_calipers_is_locked(
+	const struct leap_library_calipers *library);
+
+/*
+ * Returns whether a burst of calipers has begun to fill the ring. It is false
+ * unless the positions are locked. Any thread may call it at any time.
+ */
+bool leap_library_calipers_is_filling(
+	const struct leap_library_calipers *library);
 
 /*
  * Returns the number of calipers lost because the ring was full, or because too

@@ -22,6 +22,9 @@
  *   marker thread   write_line, concurrently with start and read
  *   main thread     switch_off and close, when no other call is in progress
  *
+ * Where the style is LEAP_READ_FETCHES, the marker thread may take turns with
+ * the sampler thread in its calls.
+ *
  * Unless its comment says otherwise, a function that takes a `diag` returns 0,
  * or a negative errno with a message in `diag`. A back end never prints or
  * exits.
@@ -126,6 +129,19 @@ struct leap_finds {
 	size_t capacity;
 };
 
+/* How a back end's read spends its time, which decides when leap calls it. */
+enum leap_read_style {
+	/* It has to attend to the device throughout, as to a serial port. */
+	LEAP_READ_ATTENDS,
+	/*
+	 * It only sleeps, and then fetches all that has been buffered. With an
+	 * `until_ns` in the past it returns at once.
+	 */
+	LEAP_READ_FETCHES,
+	/* It wakes for each scan. leap_poller_init() sets this. */
+	LEAP_READ_POLLS,
+};
+
 /*
  * An open device. It is the first member of each back end's own state.
  * leap_device_open() sets the first three fields before it calls open.
@@ -140,6 +156,9 @@ struct leap_device {
 	 * name.
 	 */
 	char power_note[200];
+	/* Open may set these, which lets leap wake less often. */
+	enum leap_read_style read_style;
+	double holds_s; /* the longest from a scan until it can be fetched */
 	/*
 	 * Usually NULL. A simulated device that does not run in real time sets
 	 * it in open, and leap then calls it in place of start and read. It
@@ -151,8 +170,8 @@ struct leap_device {
 };
 
 /*
- * What a back end provides. `scan`, `prepare`, `write_line` and `switch_off`
- * may be NULL.
+ * What a back end provides. `scan`, `prepare`, `write_line`, `simulation_ns`
+ * and `switch_off` may be NULL.
  */
 struct leap_device_ops {
 	/*
@@ -226,12 +245,18 @@ struct leap_device_ops {
 	 * Sets the instrument's own digital output, which is the sync line
 	 * "daq". The output must change between the call and its return,
 	 * because leap reads the host's counter at those two moments. It runs
-	 * on another thread than read, and the main thread also calls it before
+	 * concurrently with read, and the main thread also calls it before
 	 * start and before close, to set the output low. NULL if the instrument
 	 * has no such output.
 	 */
 	int (*write_line)(struct leap_device *device, bool level,
 			  struct leap_diag *diag);
+	/*
+	 * Returns the CPU time so far of a thread that stands in for the
+	 * instrument, which is not leap's own. The main thread calls it at any
+	 * time.
+	 */
+	int64_t (*simulation_ns)(struct leap_device *device);
 	/*
 	 * Runs just before close, even after an open that failed. It switches
 	 * the target off if that is due, and fails if the instrument does not

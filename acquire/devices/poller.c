@@ -156,6 +156,7 @@ int leap_poller_init(struct leap_poller *poller,
 	stream->rate_hz = rate_hz;
 	stream->stamped = stream->host_clock = true;
 	stream->origin_ns = leap_clock_ns(CLOCK_MONOTONIC);
+	poller->device.read_style = LEAP_READ_POLLS;
 	poller->take = take_reading;
 	return try_rate(poller, diag);
 }

@@ -37,7 +37,7 @@ struct leap_outcome {
 	struct rusage usage;
 	struct leap_perf_counts counts;
 	/* What else went on, which the supervisor adds. NAN is unknown. */
-	double temperature_c, frequency_mhz, others_cpu_s;
+	double temperature_c, frequency_mhz, others_cpu_s, leap_cpu_s;
 	bool cut_off; /* it was ended because leap failed */
 	bool interrupted; /* leap was stopped before the turn was complete */
 	bool timed_out; /* it was ended because its time was up */

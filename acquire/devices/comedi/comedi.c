@@ -179,6 +179,8 @@ static int daq_open(struct leap_device *device,
 	if (!ret)
 		ret = leap_comedi_plan(daq->card, request, &daq->plan,
 				       device->stream, diag);
+	device->read_style = LEAP_READ_FETCHES;
+	device->holds_s = daq->plan.holds_s;
 	return ret;
 }
 

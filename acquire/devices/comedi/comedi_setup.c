@@ -420,6 +420,12 @@ int leap_comedi_plan(comedi_t *card, const struct leap_device_request *request,
 		comedi_cleanup_calibration(p.calibration);
 	if (!ret)
 		ret = set_timing(&p, &plan->command, stream);
+	if (!ret)
+		plan->holds_s = plan->command.flags & CMDF_WAKE_EOS ?
+					LONGEST_FIFO_WAIT_S :
+					HALF_FIFO_SAMPLES /
+						(stream->rate_hz *
+						 (double)stream->channel_count);
 	if (!ret && (p.flags & SDF_SOFT_CALIBRATED) && !p.calibration)
 		snprintf(stream->caveat, sizeof(stream->caveat),
 			 LEAP_UNCALIBRATED_CAVEAT);

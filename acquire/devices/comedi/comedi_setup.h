@@ -11,6 +11,7 @@ struct leap_comedi_plan {
 	comedi_cmd command; /* as the driver has accepted it */
 	/* each channel's number, range and reference, by CR_PACK() */
 	unsigned int list[LEAP_MAX_CHANNELS];
+	double holds_s; /* how long the card may keep a scan in its FIFO */
 };
 
 /*

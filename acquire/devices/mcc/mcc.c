@@ -97,6 +97,8 @@ static int allocate_transfers(struct daq *daq, struct leap_diag *diag)
 		    (int)ceil(bytes_per_s * TRANSFER_S / LEAP_MCC_PACKET_BYTES);
 	double samples = IMMEDIATE_QUEUE_S * bytes_per_s / sizeof(uint16_t);
 
+	daq->device.read_style = LEAP_READ_FETCHES;
+	daq->device.holds_s = bytes / bytes_per_s;
 	daq->slot_count = USUAL_TRANSFERS;
 	if (daq->plan.pace.immediate && samples > USUAL_TRANSFERS)
 		daq->slot_count = (size_t)fmin(samples, MOST_TRANSFERS);

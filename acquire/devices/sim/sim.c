@@ -50,6 +50,9 @@ struct sim {
 	 * passed.
 	 */
 	pthread_mutex_t now_lock;
+	/* That lock guards these too. The clock is 0 unless the thread runs. */
+	clockid_t cpu_clock;
+	int64_t earlier_cpu_ns; /* of the threads of earlier segments */
 	double true_rate_hz; /* by the host's clock, so with the drift */
 	double buffer_s; /* it overruns if it is left unread for longer */
 	int64_t read_ns; /* the time of the latest read */
@@ -178,6 +181,9 @@ static int convert(void *context)
 
 	/* This thread has inherited the sampler's real-time priority. */
 	pthread_setschedparam(pthread_self(), SCHED_OTHER, &ordinary);
+	pthread_mutex_lock(&sim->now_lock);
+	pthread_getcpuclockid(pthread_self(), &sim->cpu_clock);
+	pthread_mutex_unlock(&sim->now_lock);
 	while (!sim->thread.stopping) {
 		struct leap_activity activity;
 		int64_t raw_ns;
@@ -192,7 +198,23 @@ static int convert(void *context)
 		catch_up(sim, &activity, raw_ns);
 		last_raw_ns = raw_ns;
 	}
+	pthread_mutex_lock(&sim->now_lock);
+	sim->earlier_cpu_ns += leap_clock_ns(sim->cpu_clock);
+	sim->cpu_clock = 0;
+	pthread_mutex_unlock(&sim->now_lock);
 	return 0;
+}
+
+static int64_t sim_simulation_ns(struct leap_device *device)
+{
+	struct sim *sim = (struct sim *)device;
+	int64_t used_ns;
+
+	pthread_mutex_lock(&sim->now_lock);
+	used_ns = sim->earlier_cpu_ns +
+		  (sim->cpu_clock ? leap_clock_ns(sim->cpu_clock) : 0);
+	pthread_mutex_unlock(&sim->now_lock);
+	return used_ns;
 }
 
 static int sim_start(struct leap_device *device, struct leap_diag *diag)
@@ -363,6 +385,8 @@ static int sim_open(struct leap_device *device,
 	sim->circuit.cores = fmax(1, (double)sysconf(_SC_NPROCESSORS_ONLN));
 	sim->cpu_s = total_cpu_s(sim);
 	sim->disk_kib = total_disk_kib(sim);
+	device->read_style = LEAP_READ_FETCHES;
+	device->holds_s = STEP_NS / 1e9;
 	gsl_set_error_handler_off();
 	sim->circuit.random = gsl_rng_alloc(gsl_rng_mt19937);
 	if (!sim->circuit.random)
@@ -379,5 +403,6 @@ const struct leap_device_ops leap_sim_ops = {
 	.start = sim_start,
 	.read = sim_read,
 	.write_line = sim_write_line,
+	.simulation_ns = sim_simulation_ns,
 	.close = sim_close,
 };
