@@ -13,6 +13,7 @@
 #include "report/plot/svg.h"
 #include "report/tables/stale.h"
 #include "report/tags/advice.h"
+#include "report/tags/own_cpu.h"
 
 #define MOST_WARNINGS 50
 #define WARNING_BYTES 2048
@@ -84,6 +85,15 @@ static void advise(struct cli_plot *plot, const struct leap_page_run *run)
 
 	leap_advise(run->report, run->summary, run->scene->usual_rail,
 		    &printed);
+}
+
+static void warn_of_own_cpu(struct leap_analysis *analysis)
+{
+	const struct leap_results results = leap_analysis_results(analysis);
+	const struct leap_phrase note = leap_own_cpu_note(&results, false);
+
+	if (*note.text)
+		leap_warn(&cli_diag, "%s", note.text);
 }
 
 static bool is_compared(const struct cli_plot *plot)
@@ -203,6 +213,7 @@ static int analyse(struct cli_plot *plot, size_t at)
 	if (ret)
 		return ret;
 	advise(plot, &plot->runs[at]);
+	warn_of_own_cpu(analysis);
 	return add_profiles(plot, at);
 }
 

@@ -15,6 +15,7 @@
 #include "report/tables/paper_write.h"
 #include "report/tables/terminal.h"
 #include "report/tags/advice.h"
+#include "report/tags/own_cpu.h"
 #include "report/tags/ranking.h"
 
 static void print_method(const struct leap_board *board,
@@ -82,8 +83,18 @@ void cli_print_sync(const struct leap_analysis *analysis, FILE *out)
 	}
 }
 
-int cli_print_report(const struct leap_analysis *analysis, bool stanzas,
-		     size_t rail, FILE *out)
+/* It is no warning, since a workload that sleeps always has it. */
+static void note_own_cpu(struct leap_analysis *analysis, bool brief)
+{
+	const struct leap_results results = leap_analysis_results(analysis);
+	const struct leap_phrase note = leap_own_cpu_note(&results, brief);
+
+	if (*note.text)
+		cli_say("%s", note.text);
+}
+
+int cli_print_report(struct leap_analysis *analysis, bool stanzas, size_t rail,
+		     FILE *out)
 {
 	const struct leap_report *report = leap_analysis_report(analysis);
 	const struct leap_summary *summary = leap_analysis_summary(analysis);
@@ -96,6 +107,7 @@ int cli_print_report(const struct leap_analysis *analysis, bool stanzas,
 	leap_text_summary(out, report, summary, rail);
 	fflush(out);
 	leap_advise(report, summary, rail, &cli_diag);
+	note_own_cpu(analysis, false);
 	return 0;
 }
 
@@ -174,6 +186,7 @@ int cli_print_brief(struct leap_analysis *analysis, struct leap_brief brief,
 	fflush(out);
 	cli_release_warnings(report->rail_names[brief.rail]);
 	leap_advise_by_kind(brief.run.summary, brief.rail, &cli_diag);
+	note_own_cpu(analysis, true);
 	return ret;
 }
 

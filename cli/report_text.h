@@ -14,8 +14,8 @@ void cli_print_sync(const struct leap_analysis *analysis, FILE *out);
  * an index of the report's rails. Returns 0, or -ENOMEM with the message in
  * cli_diag.
  */
-int cli_print_report(const struct leap_analysis *analysis, bool stanzas,
-		     size_t rail, FILE *out);
+int cli_print_report(struct leap_analysis *analysis, bool stanzas, size_t rail,
+		     FILE *out);
 
 /* Prints a line for each tag on `rail`, in colour if `out` wants that. */
 void cli_print_tags(const struct leap_analysis *analysis, size_t rail,

@@ -8,8 +8,9 @@
 
 /* These are joined, or hold for one session only. */
 static const char *const own_keys[] = {
-	"runs",	   "failed_hook", "pauses",
-	"control", "parameters",  LEAP_FIRST_ITERATION_KEY,
+	"runs",		  "failed_hook", "pauses",
+	"control",	  "parameters",	 LEAP_FIRST_ITERATION_KEY,
+	LEAP_OWN_CPU_KEY,
 };
 
 static bool add_copy(cJSON *parent, const char *key, const cJSON *item)
