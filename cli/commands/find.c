@@ -100,7 +100,7 @@ static int find_events(const struct request *request,
 			leap_events_describe(&events).text);
 		ret = leap_events_put(&events, finder);
 	}
-	free(events.list.at);
+	leap_big_free(events.list.at);
 	return ret;
 }
 

@@ -391,6 +391,6 @@ int leap_battery_make(const struct leap_report *report, size_t rail,
 	if (!ret)
 		warn_of_few(&p);
 	free(p.edges_s.at);
-	free(events.list.at);
+	leap_big_free(events.list.at);
 	return ret;
 }

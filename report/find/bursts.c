@@ -30,7 +30,7 @@ static void close_burst(struct scanner *s)
 	    !s->burst.flags)
 		leap_events_drop(s->events, &s->burst);
 	else if (s->open && s->high)
-		s->failed |= LEAP_PUSH(s->events->list, s->burst) != 0;
+		s->failed |= LEAP_BIG_PUSH(s->events->list, s->burst) != 0;
 	s->open = s->high = false;
 }
 

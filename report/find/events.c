@@ -91,7 +91,7 @@ static double usual_excess(const struct leap_wakeups *events, double per_c,
 	size_t count = 0;
 
 	for (size_t i = 0; i < events->list.count; i++) {
-		largest = leap_max(largest, all[i].excess);
+		largest = leap_max(largest, LEAP_BIG_AT(all, i)->excess);
 		if (all[i].excess >= BRIEF_C * per_c ||
 		    (all[i].excess >= SMALL_C * per_c &&
 		     length_s(&all[i]) > BRIEF_S))
@@ -121,7 +121,7 @@ static double usual_sleep_s(const struct leap_wakeups *events,
 		if (i < events->list.count && pulses[i])
 			continue;
 		if (i < events->list.count)
-			next = events->list.at[i].span;
+			next = LEAP_BIG_AT(events->list.at, i)->span;
 		sum_s += next.begin_s - since_s;
 		squares_s2 += pow(next.begin_s - since_s, 2);
 		since_s = next.end_s;
@@ -137,7 +137,8 @@ static double choose_join_s(const struct leap_wakeups *events,
 
 	for (size_t i = 0; i < events->list.count; i++)
 		if (!pulses[i])
-			scratch[count++] = length_s(&events->list.at[i]);
+			scratch[count++] =
+				length_s(LEAP_BIG_AT(events->list.at, i));
 	return leap_max(leap_min(JOIN_LENGTHS * median(scratch, count),
 				 JOIN_SLEEPS * sleep_s),
 			leap_min(PRELUDE_S, PRELUDE_SLEEPS * sleep_s));
@@ -152,6 +153,7 @@ static bool is_attached(const struct leap_wakeups *events, const bool *pulses,
 	const struct leap_wakeup *all = events->list.at;
 	double reach_s = leap_min(events->join_s, PRELUDE_S);
 
+	leap_big_use(all + at);
 	return (at && !pulses[at - 1] &&
 		all[at].span.begin_s - all[at - 1].span.end_s <= reach_s) ||
 	       (at + 1 < events->list.count && !pulses[at + 1] &&
@@ -169,6 +171,7 @@ static void join(struct leap_wakeups *events, const bool *pulses, bool *keeps)
 	for (size_t i = 0; i < events->list.count; i++) {
 		struct leap_wakeup *last = &all[count ? count - 1 : 0];
 
+		leap_big_use(all + i);
 		if (!keeps[i]) {
 			leap_events_drop(events, &all[i]);
 		} else if (count && all[i].span.begin_s - last->span.end_s <=
@@ -253,15 +256,15 @@ static int make_events(struct leap_wakeups *events,
 	int ret = leap_bursts_find(events, leap_min(search->join_s, DIP_S),
 				   per_c * (stated ? search->least_c : TINY_C));
 	size_t count = events->list.count;
-	double *scratch = calloc(count + 1, sizeof(*scratch));
-	bool *pulses = calloc(2 * count + 1, sizeof(*pulses));
+	double *scratch = leap_big_new(count + 1, sizeof(*scratch));
+	bool *pulses = leap_big_new(2 * count + 1, sizeof(*pulses));
 
 	ret = scratch && pulses ? ret : -ENOMEM;
 	if (!ret && count) {
 		double usual = usual_excess(events, per_c, scratch);
 
 		for (size_t i = 0; i < count; i++)
-			pulses[i] = events->list.at[i].excess <
+			pulses[i] = LEAP_BIG_AT(events->list.at, i)->excess <
 					    per_c * (stated ? search->least_c :
 							      TINY_C) ||
 				    (!stated && is_pulse(&events->list.at[i],
@@ -274,8 +277,8 @@ static int make_events(struct leap_wakeups *events,
 	}
 	if (!ret && events->list.count)
 		flag_edges(events);
-	free(scratch);
-	free(pulses);
+	leap_big_free(scratch);
+	leap_big_free(pulses);
 	return ret;
 }
 

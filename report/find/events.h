@@ -43,7 +43,8 @@ struct leap_wakeups {
 	double join_s;
 	size_t pulses; /* bursts that were too small to count */
 	double largest_pulse; /* the excess of one of them */
-	LEAP_ARRAY(struct leap_wakeup) list; /* in order of time */
+	/* In order of time. It is a big array, as it first holds pulses too. */
+	LEAP_ARRAY(struct leap_wakeup) list;
 };
 
 /*
@@ -56,7 +57,7 @@ int leap_events_rail(const struct leap_report *report, const char *name,
 /*
  * Returns 0 if it finds any event. It returns -ESRCH if the rail has none, and
  * otherwise another negative errno, each with a message. The caller frees
- * `events->list.at` in every case.
+ * `events->list.at` with leap_big_free() in every case.
  */
 int leap_events_find(const struct leap_report *report, size_t rail,
 		     const struct leap_event_search *search,

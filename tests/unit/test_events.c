@@ -57,7 +57,7 @@ static const struct leap_report *record(enum leap_sample_kind kind)
 static int find(const struct leap_report *report,
 		struct leap_event_search search)
 {
-	free(events.list.at);
+	leap_big_free(events.list.at);
 	return leap_events_find(report, 0, &search, &events, &diag);
 }
 
