@@ -24,6 +24,8 @@ struct trial {
 	enum leap_sample_kind kind;
 	bool stamped;
 	bool gaps;
+	bool restarts; /* the gaps are of unknown length */
+	bool two_streams;
 	bool other_board;
 	double wander; /* of the map's rate, from knot to knot */
 };
@@ -53,6 +55,10 @@ static struct recording *record(const struct trial *trial)
 
 	recording_stream(r, trial->kind, RATE_HZ, 1)->stamped = trial->stamped;
 	recording_rail(r, "A", 0);
+	if (trial->two_streams) {
+		recording_stream(r, LEAP_POINT, RATE_HZ, 1);
+		recording_rail(r, "B", 0);
+	}
 	recording_begin(r);
 	cell_count = 0;
 	for (size_t i = 0; i < SCANS; i++, index++) {
@@ -63,9 +69,10 @@ static struct recording *record(const struct trial *trial)
 		if (trial->gaps && i % 29000 == 28999) {
 			uint64_t lost = 1 + gsl_rng_uniform_int(rng, 5000);
 
-			assert_ok(leap_writer_gap(r->writer, 0, lost,
+			assert_ok(leap_writer_gap(r->writer, 0,
+						  trial->restarts ? 0 : lost,
 						  LEAP_GAP_DEVICE));
-			index += lost;
+			index += trial->restarts ? 0 : lost;
 			before_s = NAN;
 		}
 		stamp_ns = (int64_t)index * (1000000000 / RATE_HZ);
@@ -84,6 +91,8 @@ static struct recording *record(const struct trial *trial)
 		recording_put(r, 0,
 			      trial->kind == LEAP_COUNTER ? &count_j : &watts,
 			      trial->stamped ? &stamp_ns : NULL, 1);
+		if (trial->two_streams)
+			recording_steady(r, 1, 2, 1);
 		before_s = now_s;
 		before_w = watts;
 		if (!gsl_rng_uniform_int(rng, 300))
@@ -94,30 +103,48 @@ static struct recording *record(const struct trial *trial)
 }
 
 /* The rate changes only where blocks join, so the plain sum can be exact. */
-static void make_map(struct recording *r, double wander)
+static void map_segment(struct recording *r, size_t stream, size_t at,
+			double wander)
 {
-	size_t blocks = leap_capture_track(r->capture, 0)->block_count;
-	struct leap_segment_map segment = { .method = LEAP_SYNC_WIRE };
-	struct leap_knot knot = { leap_capture_block(r->capture, 0, 0).begin_s,
-				  3, 1e-6 };
+	const struct leap_segment *of =
+		&leap_capture_track(r->capture, stream)->segments.at[at];
+	struct leap_segment_map segment = { stream, at, LEAP_SYNC_WIRE };
+	struct leap_knot knot = { of->begin_s, of->begin_s + 3 * (double)at,
+				  1e-6 };
 
 	assert_ok(LEAP_PUSH(segment.knots, knot));
-	for (size_t i = 0; i < blocks; i++) {
-		double end_s = leap_capture_block(r->capture, 0, i).end_s;
+	for (size_t i = 0; i < of->block_count; i++) {
+		double end_s = leap_capture_block(r->capture, stream,
+						  of->first_block + i)
+				       .end_s;
 
-		if (i % BLOCKS_PER_KNOT && i + 1 < blocks)
+		if (i % BLOCKS_PER_KNOT && i + 1 < of->block_count)
 			continue;
 		knot.host_s += (end_s - knot.stream_s) *
 			       (1.0001 + gsl_ran_flat(rng, -1, 1) * wander);
 		knot.stream_s = end_s;
 		assert_ok(LEAP_PUSH(segment.knots, knot));
 	}
-	r->map.ticks_per_second = 1e9;
 	assert_ok(LEAP_PUSH(r->map.segments, segment));
+}
+
+/* Makes up a map, and moves the cells onto the axis by it. */
+static void make_map(struct recording *r, const struct trial *trial)
+{
+	const struct leap_segment_map *segment;
+
+	r->map.ticks_per_second = 1e9;
+	for (size_t i = 0; i < r->header.stream_count; i++)
+		for (size_t at = 0;
+		     at < leap_capture_track(r->capture, i)->segments.count;
+		     at++)
+			map_segment(r, i, at, trial->wander);
+	segment = r->map.segments.at;
 	for (struct cell *cell = cells; cell < cells + cell_count; cell++) {
 		cell->begin_s =
-			leap_map_at_stream(&segment, cell->begin_s).host_s;
-		cell->end_s = leap_map_at_stream(&segment, cell->end_s).host_s;
+			leap_map_at_stream(segment, cell->begin_s).host_s;
+		segment += cell->gap && trial->restarts;
+		cell->end_s = leap_map_at_stream(segment, cell->end_s).host_s;
 	}
 }
 
@@ -215,7 +242,7 @@ static double run(struct trial trial)
 	const struct leap_curve *curve;
 
 	assert_true(leap_capture_track(r->capture, 0)->groups.count > 6);
-	make_map(r, trial.wander);
+	make_map(r, &trial);
 	curve = curve_of(r, trial.other_board);
 	assert_int_equal(curve->sensor.method, LEAP_AS_READ);
 	check_pieces(curve);
@@ -229,7 +256,9 @@ static void every_kind_of_stream_gives_the_plain_sum(void **state)
 		{ LEAP_POINT, .gaps = true },
 		{ LEAP_POINT, .gaps = true, .other_board = true },
 		{ LEAP_POINT, .stamped = true, .gaps = true },
+		{ LEAP_POINT, .gaps = true, .restarts = true },
 		{ LEAP_MEAN, .gaps = true },
+		{ LEAP_MEAN, .gaps = true, .two_streams = true },
 		{ LEAP_MEAN, .stamped = true },
 		{ LEAP_COUNTER },
 		{ LEAP_COUNTER, .stamped = true },
