@@ -6,6 +6,10 @@ capture() {
 	leap acquire -d sim,rails=4,unpaced,seed=1 --duration "$1" -o "$2" >/dev/null 2>&1
 }
 
+# The other commands that read a whole capture, each to be given a run.
+# shellcheck disable=SC2034 # for the jobs
+READERS=('find --events --threshold 250mA' 'plot -o plot.html' 'export --rate 1' 'export --format perfetto')
+
 # calipers COUNT SECONDS: spread over that time, in ten tags, with uneven ends.
 calipers() {
 	awk -v count="$1" -v seconds="$2" 'BEGIN {
