@@ -7,6 +7,8 @@
 #include "report/energy/curve_build.h"
 
 #define GROUP_PIECES 128 /* of those that are kept */
+/* The ends of a caliper, and the starts of those that enclose it. */
+#define FEWEST_FETCHED 4
 
 void leap_piece_fill(struct leap_piece *piece, const struct leap_digest *digest,
 		     double stream_span_s)
@@ -71,7 +73,7 @@ int leap_curve_keep(struct leap_curve *curve, const struct leap_piece *piece)
 
 int leap_curve_add_cache(struct leap_curve *curve)
 {
-	size_t slots = MIN(curve->groups.count, LEAP_FETCHED_GROUPS);
+	size_t slots = MIN(curve->groups.count, LEAP_MOST_FETCHED);
 	struct leap_piece_cache *cache;
 	size_t room = 0;
 
@@ -81,8 +83,9 @@ int leap_curve_add_cache(struct leap_curve *curve)
 		malloc(sizeof(*cache) + slots * room * sizeof(*cache->memory));
 	if (!cache)
 		return -ENOMEM;
-	*cache = (struct leap_piece_cache){ .latest = cache->slots };
-	for (size_t i = 0; i < LEAP_FETCHED_GROUPS; i++)
+	*cache = (struct leap_piece_cache){ .latest = cache->slots,
+					    .slot_count = FEWEST_FETCHED };
+	for (size_t i = 0; i < LEAP_MOST_FETCHED; i++)
 		cache->slots[i] = (struct leap_fetched){
 			.group = SIZE_MAX,
 			.at = i < slots ? cache->memory + i * room : NULL
@@ -148,14 +151,20 @@ struct leap_fetched *leap_curve_fetch(const struct leap_curve *curve,
 	struct leap_piece_cache *cache = curve->cache;
 	struct leap_fetched *slot = cache->slots;
 
-	for (size_t i = 1; i < LEAP_FETCHED_GROUPS && slot->group != group; i++)
+	for (size_t i = 1; i < cache->slot_count && slot->group != group; i++)
 		if (cache->slots[i].group == group ||
 		    cache->slots[i].last_use < slot->last_use)
 			slot = &cache->slots[i];
+	/* The cache grows only when a group that it dropped is needed again. */
+	if (slot->group != group &&
+	    cache->dropped[group % LEAP_MOST_FETCHED] == group + 1 &&
+	    cache->slot_count < LEAP_MOST_FETCHED)
+		slot = &cache->slots[cache->slot_count++];
 	slot->last_use = ++cache->uses;
 	cache->latest = slot;
 	if (slot->group == group)
 		return slot;
+	cache->dropped[slot->group % LEAP_MOST_FETCHED] = slot->group + 1;
 	slot->group = group;
 	slot->count = wanted->count;
 	slot->found = 0;

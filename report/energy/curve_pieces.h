@@ -53,14 +53,16 @@ struct leap_fetched {
 	struct leap_piece *at;
 };
 
-/* The ends of a caliper, and the starts of those that enclose it. */
-#define LEAP_FETCHED_GROUPS 4
+#define LEAP_MOST_FETCHED 32
 
 /* One thread's groups of one curve. The least recently used is replaced. */
 struct leap_piece_cache {
 	struct leap_fetched *latest;
 	uint64_t uses;
-	struct leap_fetched slots[LEAP_FETCHED_GROUPS];
+	size_t slot_count; /* in use; the others' memory is untouched */
+	struct leap_fetched slots[LEAP_MOST_FETCHED];
+	/* Holds 1 + each replaced group, at the group's remainder. */
+	size_t dropped[LEAP_MOST_FETCHED];
 	struct leap_piece memory[];
 };
 

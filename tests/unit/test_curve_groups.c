@@ -291,7 +291,7 @@ static void a_counter_is_suspect_only_where_it_stands_still(void **state)
 	recording_rail(r, "A", 0);
 	recording_begin(r);
 	for (size_t i = 0; i < SCANS; i++) {
-		if (i <= 100 * RATE_HZ || i > 170 * RATE_HZ)
+		if (i <= (size_t)100 * RATE_HZ || i > (size_t)170 * RATE_HZ)
 			count_j += 1 + gsl_rng_uniform(rng);
 		recording_put(r, 0, &count_j, NULL, 1);
 	}
