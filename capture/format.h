@@ -91,6 +91,7 @@ enum leap_gap_cause {
 	LEAP_GAP_DEVICE = 1, /* the instrument or its driver overran */
 	LEAP_GAP_WRITER = 2, /* the disk stalled for longer than the ring */
 	LEAP_GAP_SUSPEND = 3, /* the host slept */
+	LEAP_GAP_TRIM = 4, /* `leap trim` left them out */
 };
 
 /* The head of a gap record: scans that were lost while sampling. */

@@ -8,6 +8,68 @@ bool leap_header_is_simulated(const struct leap_header *header)
 	return !strcmp(header->source, LEAP_SOURCE_SIMULATED);
 }
 
+/*
+ * A reader that knows nothing of trimming would take means for all there is. It
+ * does show a caveat, and flags every result for it.
+ */
+static bool add_trimming(cJSON *json, const struct leap_header *header)
+{
+	const struct leap_trimming *trim = &header->trim;
+	cJSON *about = cJSON_AddObjectToObject(json, "trimmed");
+	cJSON *stream = cJSON_GetArrayItem(leap_json_item(json, "streams"), 0);
+	bool ok = leap_json_add_u64(about, "id", trim->id);
+
+	ok &= leap_json_add_number(about, "rate_hz", trim->rate_hz);
+	ok &= leap_json_add_number(about, "from_s", trim->from_s);
+	ok &= leap_json_add_number(about, "to_s", trim->to_s);
+	ok &= leap_json_add_number(about, "offset_s", trim->offset_s);
+	ok &= leap_json_add_number(about, "offset_err_s", trim->offset_err_s);
+	ok &= leap_json_add(about, "was_regular",
+			    cJSON_CreateBool(trim->was_regular));
+	for (size_t i = 0; stream; i++, stream = stream->next) {
+		cJSON_DeleteItemFromObjectCaseSensitive(stream, "caveat");
+		ok &= leap_json_add_text(
+			stream, "caveat",
+			"this run was made by `leap trim`, and this leap is "
+			"too old to give its figures; use a newer leap");
+		ok &= leap_json_add_text(stream, "own_caveat",
+					 header->streams[i].caveat);
+		ok &= leap_json_add_number(stream, "sampled_hz",
+					   leap_sampled_hz(header, i));
+	}
+	return ok;
+}
+
+static void read_trimming(const cJSON *json, struct leap_header *header)
+{
+	const cJSON *about = leap_json_item(json, "trimmed");
+	const cJSON *list = leap_json_item(json, "streams");
+
+	header->trim = (struct leap_trimming){ 0 };
+	if (!leap_json_u64(about, "id", 0))
+		return;
+	header->trim = (struct leap_trimming){
+		.id = leap_json_u64(about, "id", 0),
+		.rate_hz = leap_json_number(about, "rate_hz", 0),
+		.from_s = leap_json_number(about, "from_s", -INFINITY),
+		.to_s = leap_json_number(about, "to_s", INFINITY),
+		.offset_s = leap_json_number(about, "offset_s", 0),
+		.offset_err_s =
+			leap_json_number(about, "offset_err_s", INFINITY),
+		.was_regular =
+			cJSON_IsTrue(leap_json_item(about, "was_regular")),
+	};
+	for (size_t i = 0; i < header->stream_count; i++) {
+		const cJSON *item = cJSON_GetArrayItem(list, (int)i);
+		struct leap_stream *stream = &header->streams[i];
+
+		snprintf(stream->caveat, sizeof(stream->caveat), "%s",
+			 leap_json_text(item, "own_caveat", ""));
+		header->trim.sampled_hz[i] =
+			leap_json_number(item, "sampled_hz", stream->rate_hz);
+	}
+}
+
 char *leap_header_print(const struct leap_header *header)
 {
 	cJSON *json = cJSON_CreateObject();
@@ -22,6 +84,7 @@ char *leap_header_print(const struct leap_header *header)
 	for (size_t i = 0; i < header->stream_count; i++)
 		ok &= leap_json_add(streams, NULL,
 				    leap_stream_to_json(&header->streams[i]));
+	ok = ok && (!header->trim.id || add_trimming(json, header));
 	text = ok ? cJSON_PrintUnformatted(json) : NULL;
 	cJSON_Delete(json);
 	return text;
@@ -60,6 +123,8 @@ int leap_header_parse(const char *text, size_t bytes, const char *origin,
 			       "%s: its header describes no stream that this "
 			       "leap can read; try a newer leap",
 			       origin);
+	else
+		read_trimming(json, header);
 	if (!ret)
 		ret = leap_board_from_json(
 			cJSON_GetObjectItemCaseSensitive(json, "board"),

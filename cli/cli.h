@@ -30,6 +30,7 @@ int cli_plot(int argc, char **argv);
 int cli_profile(int argc, char **argv);
 int cli_report(int argc, char **argv);
 int cli_sync(int argc, char **argv);
+int cli_trim(int argc, char **argv);
 int cli_verify(int argc, char **argv);
 int cli_watch(int argc, char **argv);
 

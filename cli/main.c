@@ -29,6 +29,7 @@ static const struct command {
 	{ "plot", cli_plot, "draw runs as an HTML page or an SVG figure" },
 	{ "export", cli_export,
 	  "write a run as CSV, a Perfetto trace or folded stacks" },
+	{ "trim", cli_trim, "make a smaller run, of a stretch or of means" },
 	{ "verify", cli_verify, "check every block of a run for damage" },
 	{ "caliper", cli_caliper, "put a caliper around a command" },
 	{ "devices", cli_devices, "list the instruments and sensors found" },

@@ -113,6 +113,9 @@ static int open_inputs(struct leap_analysis *analysis, const char *folder,
 		.marks = leap_capture_marks(analysis->capture),
 		.keep_residuals = options->keep_residuals,
 	};
+	ret = leap_analysis_open_kept(analysis, diag);
+	if (ret)
+		return ret;
 	if (!marks_path && leap_run_has(run, LEAP_RUN_MARKS))
 		marks_path = folder;
 	if (marks_path) {
@@ -140,6 +143,12 @@ static int make_map(struct leap_analysis *analysis, struct leap_diag *diag)
 	struct leap_diag ignored = { 0 };
 	int ret;
 
+	if (analysis->kept) {
+		leap_kept_warn(analysis->kept, "warnings", diag);
+		return leap_kept_map(analysis->kept, &analysis->map) ?
+			       leap_fail_memory(diag) :
+			       0;
+	}
 	if (cached &&
 	    !leap_sync_load(path.text, &analysis->inputs, &analysis->map))
 		return 0;
@@ -147,7 +156,7 @@ static int make_map(struct leap_analysis *analysis, struct leap_diag *diag)
 	if (!ret)
 		ret = leap_capture_check(analysis->capture, diag);
 	/* sync.json only saves time, and an archived run may be read-only. */
-	if (!ret && cached && !changes_board(options))
+	if (!ret && cached && !changes_board(options) && !options->read_only)
 		leap_sync_save(path.text, &analysis->inputs, &analysis->map,
 			       &ignored);
 	return ret;
@@ -275,6 +284,8 @@ static int make_report(struct leap_analysis *analysis, struct leap_diag *diag)
 		.control = &analysis->control,
 		.control_path =
 			other_path ? other_path : analysis->own_control.text,
+		.kept = changes_board(&analysis->options) ? NULL :
+							    analysis->kept,
 		.any_polarity = analysis->options.any_polarity,
 	};
 	int ret;
@@ -419,6 +430,7 @@ static void close_alone(struct leap_analysis *analysis)
 	discard_results(analysis);
 	leap_pooling_free(&analysis->pooling);
 	leap_marks_free(&analysis->other_marks);
+	leap_kept_close(analysis->kept);
 	if (analysis->followed)
 		leap_follower_return(analysis->options.follower);
 	else
@@ -602,6 +614,13 @@ int leap_analysis_shares(struct leap_analysis *analysis, const enum leap_by *by,
 			leap_analysis_profile(analysis, &request.profile, diag);
 
 	*shares = (struct leap_shares){ 0 };
+	if (!ret &&
+	    leap_capture_header(leap_analysis_capture(analysis))->trim.rate_hz >
+		    0)
+		ret = leap_fail(diag, -ENODATA,
+				"%s: is trimmed to means, which are too coarse "
+				"to fit shares to; use the original",
+				analysis->run.folder.text);
 	request.by = by ? *by : finest_kind(request.profile);
 	return ret ? ret : leap_shares_make(&request, shares, diag);
 }

@@ -1,9 +1,10 @@
-/* What the two files of the analysis share. Nothing else includes this. */
+/* What the files of the analysis share. Nothing else includes this. */
 #ifndef LEAP_REPORT_ANALYSIS_PARTS_H
 #define LEAP_REPORT_ANALYSIS_PARTS_H
 
 #include "report/analysis.h"
 #include "report/follower.h"
+#include "report/kept/kept.h"
 #include "report/pool/pooling.h"
 #include "sync/sync.h"
 
@@ -15,6 +16,7 @@ struct leap_analysis {
 	cJSON *info;
 	struct leap_capture *capture;
 	const struct leap_followed *followed; /* if it lent that capture */
+	struct leap_kept *kept; /* NULL unless the run is trimmed */
 	/* `inputs` points to these where they replace the capture's own. */
 	struct leap_board other_board;
 	struct leap_marks other_marks;
@@ -50,5 +52,13 @@ int leap_analysis_open_session(const char *folder,
  */
 int leap_analysis_pool(struct leap_analysis *analysis, const char *folder,
 		       struct leap_diag *diag);
+
+/*
+ * Opens the kept.leap of a trimmed run, once the analysis has its capture, and
+ * refuses the options that such a run cannot follow. It does nothing for any
+ * other run.
+ */
+int leap_analysis_open_kept(struct leap_analysis *analysis,
+			    struct leap_diag *diag);
 
 #endif

@@ -22,7 +22,8 @@
 static const char *const files[] = { LEAP_RUN_CAPTURE, LEAP_RUN_MARKS,
 				     LEAP_RUN_CONTROL, LEAP_RUN_INFO,
 				     LEAP_RUN_SYNC,    LEAP_RUN_PROFILE,
-				     LEAP_RUN_CONSOLE, LEAP_RUN_JOURNAL };
+				     LEAP_RUN_CONSOLE, LEAP_RUN_JOURNAL,
+				     LEAP_RUN_KEPT };
 
 void leap_run_rename(struct leap_run *run, const char *name)
 {
@@ -225,7 +226,7 @@ int leap_run_vet(const char *folder, struct leap_diag *diag)
 	return ret;
 }
 
-static bool is_within(const char *path, const char *folder)
+bool leap_is_within(const char *path, const char *folder)
 {
 	char *inner = realpath(path, NULL);
 	char *outer = realpath(folder, NULL);
@@ -252,7 +253,7 @@ int leap_run_vet_output(const struct leap_run *run, const char *path,
 		end += strspn(path + end, "/");
 		if (!lstat(here.text, &status) && !S_ISREG(status.st_mode) &&
 		    !S_ISDIR(status.st_mode) &&
-		    is_within(above.text, run->folder.text))
+		    leap_is_within(above.text, run->folder.text))
 			return leap_fail(
 				diag, -EPERM,
 				"%s: is a link, a pipe or a device within the "

@@ -11,6 +11,7 @@
 
 #define LEAP_RUN_CAPTURE "capture.leap"
 #define LEAP_RUN_PROFILE "profile.leap"
+#define LEAP_RUN_KEPT "kept.leap"
 #define LEAP_RUN_CONSOLE "uart.log"
 #define LEAP_RUN_MARKS "marks.tsv"
 #define LEAP_RUN_CONTROL "Energy_Caliper_Control_File"
@@ -76,6 +77,9 @@ void leap_run_discard(const struct leap_run *run);
  * none of them is a pipe or a device.
  */
 int leap_run_vet(const char *folder, struct leap_diag *diag);
+
+/* Returns whether `path` exists, and is `folder` or lies within it. */
+bool leap_is_within(const char *path, const char *folder);
 
 /*
  * Checks that it is safe to write to `path`. It is not if the path leads

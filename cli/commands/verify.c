@@ -11,6 +11,7 @@
 #include "capture/verify.h"
 #include "cli/cli.h"
 #include "cli/options.h"
+#include "report/kept/kept.h"
 #include "report/progress.h"
 #include "run/folder.h"
 #include "run/profile.h"
@@ -25,9 +26,9 @@ static const char help[] =
 	"\n"
 	"Checks every record's and every sample's checksum in each RUN, and that each\n"
 	"block's stored sums agree with its samples. Says what is damaged or lost, at\n"
-	"which bytes and times, and changes nothing. It also checks a run's profile, and\n"
-	"each session of a resumed study. RUN may also be a capture file, as\n"
-	"`leap acquire -o -` writes it.\n"
+	"which bytes and times, and changes nothing. It also checks a run's profile,\n"
+	"what a trimmed run has kept, and each session of a resumed study. RUN may also\n"
+	"be a capture file, as `leap acquire -o -` writes it.\n"
 	"\n"
 	"Exit status:\n"
 	"0 if all are intact, 1 if any is damaged or cut short, and 2 if any cannot be\n"
@@ -101,9 +102,12 @@ static void print_gap(const struct leap_flaw *f)
 		[LEAP_GAP_DEVICE] = "by the device",
 		[LEAP_GAP_WRITER] = "while the disk stalled",
 		[LEAP_GAP_SUSPEND] = "while the host slept",
+		[LEAP_GAP_TRIM] = "when the run was trimmed",
 	};
 
-	if (f->scans)
+	if (f->which == LEAP_GAP_TRIM)
+		printf("a recorded gap: %" PRIu64 " scans left out", f->scans);
+	else if (f->scans)
 		printf("a recorded gap: %" PRIu64 " scans lost", f->scans);
 	else
 		fputs("a recorded gap: an unknown number of scans lost",
@@ -229,6 +233,23 @@ static int verify_profile(const char *path)
 	return intact ? 0 : EXIT_DAMAGED;
 }
 
+static int verify_kept(const char *folder, const struct leap_capture *capture)
+{
+	struct leap_path path = leap_path(folder, LEAP_RUN_KEPT);
+	struct leap_kept *kept = NULL;
+	int ret = leap_kept_open(path.text, capture, &kept, &cli_diag);
+
+	leap_kept_close(kept);
+	if (ret == -EBADMSG) {
+		leap_print(stdout, "%s: DAMAGED: %s\n", folder, cli_diag.error);
+		return EXIT_DAMAGED;
+	}
+	if (ret)
+		return cli_fail();
+	leap_print(stdout, "%s: intact\n", path.text);
+	return 0;
+}
+
 /* `made_up` says that a later session has all that a kill took from this one.
  */
 static int verify_capture(const char *name, const char *path, bool made_up)
@@ -250,6 +271,13 @@ static int verify_capture(const char *name, const char *path, bool made_up)
 	}
 	print_verdict(name, &verdict);
 	status = verdict.fault_count ? EXIT_DAMAGED : 0;
+	/* A capture that is given as a file has no folder around it. */
+	if (name != path && verdict.capture &&
+	    leap_capture_header(verdict.capture)->trim.id) {
+		int of_kept = verify_kept(name, verdict.capture);
+
+		status = MAX(status, of_kept);
+	}
 	leap_verification_free(&verdict);
 	return status;
 }

@@ -230,6 +230,8 @@ static void put_limits(FILE *out, const struct leap_brief *brief,
 		fputs("± is too narrow for a row with a trend, unless that is "
 		      "flagged correlated.\n",
 		      out);
+	if (report->axis->header->trim.id)
+		fprintf(out, "%s.\n", leap_trimmed_note(report).text);
 	if (is_rebuilt(report, brief->rail))
 		fputs("Power is rebuilt from a slow sensor's readings; --full "
 		      "says how.\n",

@@ -120,7 +120,7 @@ static int from_wall(const struct leap_axis *axis,
 	 * A regular stream's samples are placed by its rate, not by its dates.
 	 * A stamped one that has no ticks states an error only for its dates.
 	 */
-	if (!stream->stamped ||
+	if (!stream->stamped || axis->header->trim.was_regular ||
 	    (stream->stamp_err_s > 0 && !axis->marks->pairs.count)) {
 		place->err_s +=
 			stream->stamp_err_s + LEAP_DATE_DRIFT * fabs(capture_s);
@@ -165,7 +165,7 @@ int leap_axis_place(const struct leap_axis *axis,
 
 static bool is_coarse(const struct leap_axis *axis, size_t stream, double err_s)
 {
-	double rate_hz = axis->header->streams[stream].rate_hz;
+	double rate_hz = leap_sampled_hz(axis->header, stream);
 
 	return err_s > fmax(COARSE_S, COARSE_SCANS / rate_hz);
 }
@@ -279,6 +279,8 @@ static int check_streams(const struct leap_axis *axis, struct leap_diag *diag)
 
 static void find_span(struct leap_axis *axis)
 {
+	const struct leap_trimming *trim = &axis->header->trim;
+
 	for (size_t i = 0; i < axis->header->stream_count; i++) {
 		const struct leap_track *track = axis->tracks[i];
 		size_t last = track->segments.count - 1;
@@ -296,6 +298,15 @@ static void find_span(struct leap_axis *axis)
 			axis->begin_s = begin_s;
 			axis->end_s = end_s;
 		}
+	}
+	/* A stretch has spare samples at its ends, for the bounds there. */
+	if (leap_is_stretch(trim)) {
+		axis->begin_s =
+			fmax(axis->begin_s,
+			     leap_axis_from_capture(axis, trim->from_s));
+		axis->end_s = fmin(axis->end_s,
+				   leap_axis_from_capture(axis, trim->to_s));
+		axis->end_s = fmax(axis->end_s, axis->begin_s);
 	}
 }
 
@@ -365,7 +376,10 @@ static int find_offsets(struct leap_axis *axis)
 	if (!axis->offsets_s)
 		return -ENOMEM;
 	axis->offset_errs_s = axis->offsets_s + first->segments.count;
-	axis->restarted = segments[first->segments.count - 1].number;
+	axis->offsets_s[0] = axis->header->trim.offset_s;
+	axis->offset_errs_s[0] = axis->header->trim.offset_err_s;
+	axis->restarted = segments[first->segments.count - 1].number ||
+			  axis->offset_errs_s[0] > 0;
 	/* The capture's clock began in a segment that damage has removed. */
 	if (segments->number &&
 	    leap_capture_block(axis->capture, 0, 0).first_index &&

@@ -16,6 +16,8 @@
 /* A step within a window errs by up to a quarter of it, a pulse by more. */
 #define WINDOW_SHARE 0.25
 #define PULSE_FACTOR 3
+#define LONG_S 1e9 /* a caliper so long that no part is capped by its length \
+		    */
 
 /* Sums up the curve from `begin_s` to `end_s`, or at its nearest moment. */
 static struct leap_extent around(const struct leap_curve *curve, double begin_s,
@@ -233,4 +235,28 @@ struct leap_bound leap_bound_of(const struct leap_curve *curve,
 				  shift_j(curve, ends_s, sensor->late_s));
 	add_noise(&bound, sensor, span_s);
 	return bound;
+}
+
+struct leap_bound leap_bound_of_inside(const struct leap_curve *curve,
+				       const struct leap_extent *inside,
+				       double span_s)
+{
+	const struct leap_sensor *sensor = &curve->sensor;
+	struct leap_bound bound = { 0 };
+	struct leap_bound noise = { 0 };
+
+	if (leap_curve_has_inside(curve))
+		bound = inside_of(curve, inside, LONG_S);
+	add_noise(&noise, sensor, leap_max(span_s, sensor->fresh_s));
+	return (struct leap_bound){ bound.whole_j + noise.whole_j,
+				    bound.scatter_j + noise.scatter_j };
+}
+
+double leap_bound_of_end(const struct leap_curve *curve, double at_s)
+{
+	double nearest_w = 0;
+	double bound_j = end_j(curve, at_s, 0, 0, LONG_S, 0, &nearest_w);
+
+	return bound_j +
+	       leap_max(curve->sensor.age_s * nearest_w, curve->sensor.digit_j);
 }

@@ -21,4 +21,18 @@ struct leap_bound leap_bound_of(const struct leap_curve *curve,
 				double stretch_s,
 				const struct leap_extent *inside);
 
+/*
+ * Returns what a stretch of `span_s`, which leap_curve_measure() has summed up
+ * in `inside`, adds to the bound of a long caliper that includes it.
+ */
+struct leap_bound leap_bound_of_inside(const struct leap_curve *curve,
+				       const struct leap_extent *inside,
+				       double span_s);
+
+/*
+ * Returns what an end at `at_s` adds to the bound of a long caliper, apart from
+ * its placement and from any shift of the whole curve.
+ */
+double leap_bound_of_end(const struct leap_curve *curve, double at_s);
+
 #endif

@@ -47,6 +47,9 @@ struct leap_piece {
 	uint32_t to;
 };
 
+struct leap_kept;
+struct leap_kept_series;
+
 /* One series over the whole capture. */
 struct leap_curve {
 	struct leap_series series;
@@ -57,6 +60,8 @@ struct leap_curve {
 	/* From the first piece to the last; INFINITY to -INFINITY if none. */
 	struct leap_stretch span;
 	struct leap_sensor sensor;
+	/* In a trimmed run, what is kept of the series; otherwise NULL. */
+	const struct leap_kept_series *original;
 	double period_s; /* between scans, or the updates of a slower sensor */
 	/* A longer wait between two samples leaves time unseen. */
 	double longest_wait_s;
@@ -119,6 +124,7 @@ struct leap_curve_inputs {
 	/* They help to tell a workload's changes from a sensor's updates. */
 	const struct leap_stretch *calipers;
 	size_t caliper_count;
+	const struct leap_kept *kept; /* of a trimmed run, or NULL */
 	struct leap_diag *diag; /* takes only warnings */
 };
 

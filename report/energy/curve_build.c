@@ -7,6 +7,7 @@
 #include "base/minmax.h"
 #include "base/search.h"
 #include "report/energy/curve_pieces.h"
+#include "report/energy/trimmed.h"
 
 /* A stream of so few groups is quick to sum up exactly, block by block. */
 #define FEW_GROUPS 4
@@ -395,8 +396,10 @@ int leap_curves_build(struct leap_curves *curves,
 			.least = INFINITY,
 			.most = -INFINITY
 		};
+	leap_trimmed_prepare(curves, inputs->kept);
 	for (size_t i = 0; i < axis->header->stream_count && !ret; i++)
 		ret = build_stream(curves, inputs, i);
+	leap_trimmed_adjust(curves);
 	if (ret)
 		leap_curves_free(curves);
 	return ret;

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "report/energy/curve.h"
 #include "report/energy/ranges.h"
+#include "report/energy/trimmed.h"
 #include "report/stats/rounding.h"
 #include "report/stats/stats.h"
 
@@ -46,7 +47,8 @@ static double doubt_j(const struct leap_report *report,
 /*
  * Returns the error of a region that its batches do not show, apart from the
  * gain's. Samples in doubt can be off alike in each batch. Rebuilding smooths a
- * curve, so that its batches no longer scatter as its readings did.
+ * curve, so that its batches no longer scatter as its readings did, and so do
+ * the means of a trimmed run.
  */
 static double unseen_err_j(const struct leap_report *report,
 			   const struct leap_region *region, size_t rail)
@@ -60,7 +62,8 @@ static double unseen_err_j(const struct leap_report *report,
 
 		if (!leap_rail_counts_in(board, i, rail))
 			continue;
-		if (leap_report_curve(report, i)->rebuilt.count)
+		if (leap_report_curve(report, i)->rebuilt.count ||
+		    report->axis->header->trim.rate_hz > 0)
 			err_j += readings[i].energy_err_j -
 				 leap_gain_err_j(board, readings, i);
 		else
@@ -162,6 +165,8 @@ static void measure_rail(struct leap_report *report, size_t rail,
 
 void leap_idle_measure(struct leap_report *report, struct leap_diag *diag)
 {
+	if (leap_trimmed_recall_idle(report, diag))
+		return;
 	for (size_t rail = 0; rail < report->rail_count; rail++)
 		measure_rail(report, rail, diag);
 }

@@ -6,6 +6,7 @@
 #include "base/batches.h"
 #include "report/energy/pauses.h"
 #include "report/energy/reading.h"
+#include "report/energy/trimmed.h"
 
 /* A batch is large enough that few blocks are decoded by both threads. */
 #define BATCH_READINGS 16384
@@ -175,7 +176,7 @@ static void read_region(const struct leap_maker *maker,
 	}
 	if (isnan(region->end_axis_s))
 		leave_unread(maker->report, caliper, readings);
-	else
+	else if (!leap_trimmed_recall(maker, region, readings))
 		leap_measure_between(maker, curves, ends, readings);
 	for (size_t i = 0; i < maker->report->rail_count; i++) {
 		readings[i].flags |= own_flags;

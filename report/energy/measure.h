@@ -11,6 +11,8 @@ struct leap_maker {
 	struct leap_report *report;
 	struct leap_diag *diag;
 	struct leap_axis axis;
+	/* The calipers of a trimmed run whose readings are not kept. */
+	_Atomic size_t unkept_count;
 	/* Those other than of power are built only if they are needed. */
 	struct leap_curves curves[LEAP_STORED_QUANTITIES];
 	/* A big array, with a record of each region's readings on all rails. */

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/print.h"
 #include "report/energy/curve.h"
+#include "report/energy/trimmed.h"
 
 #define NAMES_BYTES 256
 
@@ -13,7 +14,14 @@ typedef struct leap_sensor_text describer(const struct leap_sensor *sensor);
 static struct leap_sensor_text text_of(const struct leap_report *report,
 				       size_t rail, describer *describe)
 {
-	return describe(&leap_report_sensed_curve(report, rail)->sensor);
+	const struct leap_curve *curve = leap_report_sensed_curve(report, rail);
+	struct leap_sensor_text kept = { "" };
+
+	if (!curve->original)
+		return describe(&curve->sensor);
+	leap_append(kept.text, sizeof(kept.text), "%s",
+		    curve->original->sensor);
+	return kept;
 }
 
 /* Names all rails with the same text as `rail`, if it is the first of them. */
@@ -187,6 +195,10 @@ void leap_warn_of_rails(const struct leap_report *report, bool any_polarity,
 {
 	const struct leap_header *header = report->axis->header;
 
+	if (report->maker->in.kept) {
+		leap_kept_warn(report->maker->in.kept, "rail_warnings", diag);
+		return;
+	}
 	for (size_t i = 0; i < header->stream_count; i++)
 		if (header->streams[i].caveat[0])
 			leap_warn(diag, "%s: %s", header->streams[i].device,

@@ -2,6 +2,7 @@
 #ifndef LEAP_REPORT_ENERGY_RAIL_NOTES_H
 #define LEAP_REPORT_ENERGY_RAIL_NOTES_H
 
+#include "base/print.h"
 #include "report/energy/report.h"
 
 /* A sentence, held by value. */
@@ -16,6 +17,12 @@ struct leap_rail_note {
  */
 struct leap_rail_note leap_rail_note(const struct leap_report *report,
 				     size_t rail);
+
+/*
+ * Returns a sentence, without its full stop, that says how the run is trimmed,
+ * or "" if it is not.
+ */
+struct leap_phrase leap_trimmed_note(const struct leap_report *report);
 
 /* A rail's name, held by value. */
 struct leap_rail_title {

@@ -98,6 +98,8 @@ int leap_range_use_add(struct leap_range_use *use,
 			       .code = stream->code };
 	const struct leap_curve *curve;
 
+	if (about->accuracy.count > 1 && report->axis->header->trim.rate_hz > 0)
+		return -ENODATA;
 	if (leap_report_series(report, series, &curve,
 			       &(struct leap_diag){ 0 }))
 		return -ENOMEM;

@@ -24,7 +24,8 @@ static inline double leap_watts_per_input(const struct leap_rail *rail,
 /*
  * Adds a region's samples to `use`, each in the range that took it, or where
  * that is not stored, in the one that its value lies in. The rail's `accuracy`
- * must have ranges. Returns 0 or -ENOMEM.
+ * must have ranges. Returns 0, -ENOMEM, or -ENODATA if the means of a trimmed
+ * run hide the ranges.
  */
 int leap_range_use_add(struct leap_range_use *use,
 		       const struct leap_report *report, size_t rail,

@@ -5,6 +5,7 @@
 
 #include "base/minmax.h"
 #include "report/energy/bound.h"
+#include "report/energy/means.h"
 
 struct leap_reading leap_reading_unknown(unsigned int flags)
 {
@@ -106,10 +107,16 @@ static struct leap_reading take(const struct leap_curve *curve,
 	out.energy_err_j =
 		extent.gap_err + fabs(extent.integral) * tolerance_pct / 100;
 	out.energy_err_j += fabs(out.mean_w) * timing->span_err_s;
-	bound = leap_bound_of(curve, inside_s, timing->end_err_s,
-			      ends[0].own_err_s + ends[1].own_err_s, &extent);
-	out.energy_err_j += bound.whole_j;
-	out.scatter_err_j = (float)fmin(bound.scatter_j, FLT_MAX);
+	if (leap_curve_is_of_means(curve)) {
+		leap_means_add_hidden(curve, inside_s, timing->end_err_s,
+				      &extent, &out);
+	} else {
+		bound = leap_bound_of(curve, inside_s, timing->end_err_s,
+				      ends[0].own_err_s + ends[1].own_err_s,
+				      &extent);
+		out.energy_err_j += bound.whole_j;
+		out.scatter_err_j = (float)fmin(bound.scatter_j, FLT_MAX);
+	}
 	out.flags = extent.flags | (timing->coarse ? LEAP_FLAG_COARSE_SYNC : 0);
 	if (curve->suspect || curve->below_parts)
 		out.flags |= LEAP_FLAG_SUSPECT;
@@ -240,15 +247,49 @@ static void add_instruments_error(const struct leap_curves *curves, size_t rail,
 		span_s;
 }
 
+/* Means hide which range took a sample, so their cells have this error. */
+static bool has_instruments_error(const struct leap_curves *curves, size_t rail)
+{
+	const struct leap_rail *about = &curves->source.board->rails[rail];
+
+	return (about->accuracy.count | about->supply_accuracy.count |
+		about->doubt.present) &&
+	       !(curves->of->axis->header->trim.rate_hz > 0);
+}
+
+struct leap_reading
+leap_reading_instruments_error(const struct leap_curves *curves, size_t rail,
+			       struct leap_stretch span)
+{
+	const struct leap_rail *about = &curves->source.board->rails[rail];
+	const struct leap_place ends[2] = { { .axis_s = span.begin_s },
+					    { .axis_s = span.end_s } };
+	bool assumed = leap_rail_assumes_supply(about);
+	struct leap_reading out = { 0 };
+	struct leap_spread values;
+
+	if (!has_instruments_error(curves, rail))
+		return out;
+	values = spread_of(
+		&curves[leap_rail_is_current_only(about) ? LEAP_RAIL_CURRENT :
+							   LEAP_RAIL_POWER]
+			 .of[rail],
+		ends);
+	set_current(&out,
+		    &(struct leap_reading){ .mean_w = values.mean,
+					    .peak_w = values.most },
+		    values.least, assumed ? about->supply_v : 1);
+	add_instruments_error(curves, rail, ends, span.end_s - span.begin_s,
+			      &out);
+	return out;
+}
+
 void leap_reading_of_rail(const struct leap_curves *curves, size_t rail,
 			  const struct leap_place ends[2],
 			  struct leap_timing *timing, struct leap_reading *out)
 {
-	const struct leap_rail *about = &curves->source.board->rails[rail];
-
 	read_samples(curves, rail, ends, timing, out);
-	if ((about->accuracy.count | about->supply_accuracy.count |
-	     about->doubt.present) &&
+	if (has_instruments_error(curves, rail) &&
 	    !(isnan(out->energy_j) && isnan(out->charge_c)))
 		add_instruments_error(curves, rail, ends,
 				      timing->inside_s[1] - timing->inside_s[0],

@@ -42,6 +42,14 @@ void leap_reading_of_rail(const struct leap_curves *curves, size_t rail,
 			  struct leap_timing *timing, struct leap_reading *out);
 
 /*
+ * Returns a reading whose errors are only what the rail's instrument says of
+ * its own over `span`. Its other fields mean nothing.
+ */
+struct leap_reading
+leap_reading_instruments_error(const struct leap_curves *curves, size_t rail,
+			       struct leap_stretch span);
+
+/*
  * Returns the sum of the readings of the rails that are not part of another
  * rail. Its peak is unknown, and so are its charge, current and voltage.
  */

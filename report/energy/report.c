@@ -11,6 +11,7 @@
 #include "report/energy/measure.h"
 #include "report/energy/rail_notes.h"
 #include "report/energy/reading.h"
+#include "report/energy/trimmed.h"
 
 #define MOST_HINTED_TAGS 64
 #define SURVEYED_CALIPERS 4096
@@ -179,6 +180,7 @@ static int build_curves(struct leap_maker *maker,
 				 NULL :
 				 &maker->curves[LEAP_RAIL_POWER],
 		.calipers = calipers,
+		.kept = maker->in.kept,
 		.diag = maker->diag
 	};
 
@@ -252,6 +254,7 @@ static int make(struct leap_maker *maker)
 	if (ret)
 		return ret;
 	leap_idle_measure(report, maker->diag);
+	leap_trimmed_warn(maker);
 	warn_of_outsiders(maker);
 	leap_warn_of_rails(report, in->any_polarity, maker->diag);
 	return 0;

@@ -11,6 +11,8 @@
 #include "run/study.h"
 #include "sync/map.h"
 
+struct leap_kept;
+
 /* What a report is made from. All of it must outlive the report. */
 struct leap_report_inputs {
 	const char *run_name;
@@ -25,6 +27,8 @@ struct leap_report_inputs {
 	 */
 	struct leap_control *control;
 	const char *control_path; /* for messages */
+	/* What a trimmed run has kept, if that applies to `board`; or NULL. */
+	const struct leap_kept *kept;
 	bool any_polarity; /* a negative mean gets no warning */
 };
 

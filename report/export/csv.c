@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/print.h"
 #include "report/energy/curve.h"
+#include "report/energy/means.h"
 #include "report/export/export.h"
 #include "report/tables/row_writer.h"
 
@@ -178,7 +179,12 @@ static void put_sample(struct csv *csv, size_t at, double share,
 			row.values[i] =
 				rebuilt_value(curve, begin_axis_s, end_axis_s);
 		if (trace->clipped[at] || trace->clipped[at + (share > 0)])
-			row.flags = LEAP_FLAG_CLIPPED;
+			row.flags |= LEAP_FLAG_CLIPPED;
+		row.flags |= leap_means_flags(
+				     leap_report_sensed_curve(
+					     csv->report, curve->series.rail),
+				     begin_axis_s, end_axis_s) &
+			     ROW_FLAGS;
 	}
 	put(csv, &row, begin_axis_s, end_axis_s);
 }

@@ -97,8 +97,10 @@ static bool add_doubts(cJSON *run, const struct leap_report *report)
 static bool add_sensors(cJSON *run, const struct leap_report *report)
 {
 	cJSON *list = cJSON_AddArrayToObject(run, "sensors");
+	struct leap_phrase trimmed = leap_trimmed_note(report);
 	bool ok = list;
 
+	ok &= !*trimmed.text || leap_json_add_text(list, NULL, trimmed.text);
 	for (size_t i = 0; i < report->board->rail_count; i++) {
 		struct leap_rail_note note = leap_rail_note(report, i);
 
@@ -124,8 +126,10 @@ static bool add_powerless(cJSON *run, const struct leap_report *report)
 /* Returns the text of only those keys that the page shows, or NULL. */
 static char *print_shown(const cJSON *info)
 {
-	static const char *const keys[] = { "command", "started", "import",
-					    "machine", "instrument" };
+	static const char *const keys[] = {
+		"command", "started",	 "import",
+		"machine", "instrument", "trimmed"
+	};
 	cJSON *shown = cJSON_CreateObject();
 	char *text;
 

@@ -107,10 +107,15 @@ static const char *sensors(struct methods *m,
 		const struct leap_stream *stream = &header->streams[i];
 
 		if (uses_stream(report->board, m->rail, i))
-			text = PHRASE(m, "%s%s from %s at %s%s Hz", text,
-				      *text ? " and" : "", stream->device,
-				      stream->stamped ? "a nominal " : "",
-				      leap_digits(stream->rate_hz, 7).text);
+			text = PHRASE(
+				m, "%s%s from %s at %s%s Hz", text,
+				*text ? " and" : "", stream->device,
+				stream->stamped && (i ||
+						    !header->trim.was_regular) ?
+					"a nominal " :
+					"",
+				leap_digits(leap_sampled_hz(header, i), 7)
+					.text);
 	}
 	return PHRASE(m, "the figures are for the rail %s, which was read%s",
 		      leap_rail_title(report, m->rail).text, text);
@@ -127,6 +132,8 @@ static void say_assumptions(struct methods *m)
 		if (*note.text)
 			SAY(m, "%s.", note.text);
 	}
+	if (report->axis->header->trim.id)
+		SAY(m, "%s.", leap_trimmed_note(report).text);
 	leap_paper_note_supplies(&m->text, board, m->rail);
 }
 

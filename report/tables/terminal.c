@@ -26,8 +26,11 @@
 static void put_assumptions(FILE *out, const struct leap_report *report,
 			    const char *before, bool with_supplies)
 {
+	struct leap_phrase trimmed = leap_trimmed_note(report);
 	bool tolerances = true;
 
+	if (*trimmed.text)
+		leap_print(out, "%s%s\n", before, trimmed.text);
 	if (report->session_count > 1)
 		leap_print(out, "%sIt pools %zu sessions\n", before,
 			   report->session_count);
