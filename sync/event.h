@@ -45,6 +45,9 @@ struct leap_tie {
 	double stream_s;
 	double low_s;
 	double high_s;
+	/* Within this of either end, ever fewer maps would have made the match.
+	 */
+	double fringe_s;
 };
 
 /* Returns the time half-way through the event's interval. */

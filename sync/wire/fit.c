@@ -21,8 +21,9 @@
  * The right leeway is not known beforehand, so the fit climbs a ladder of them.
  * Rung 0 allows only straight lines. From rung 1 on, each step doubles the
  * leeway. The lowest rung that allows any map shows how steady the clocks were.
- * The estimate is the centroid of the allowed set one rung higher, and the
- * bound is the distance to the furthest map that is allowed BOUND_RUNGS higher.
+ * The bound is the distance from the estimate to the furthest map that is
+ * allowed BOUND_RUNGS higher. On rung 0 the estimate is the centroid of the
+ * allowed lines, and on any other rung smoother.c finds it.
  *
  * The constants here are design choices, except where a derivation is given.
  * The figures beside them are simulated. Each comes from `sync_accuracy 50`
@@ -38,6 +39,7 @@
 #include "base/minmax.h"
 #include "sync/wire/envelope.h"
 #include "sync/wire/outliers.h"
+#include "sync/wire/smoother.h"
 
 /*
  * Closer knots cost time and space. Wider ones add curvature * spacing^2 / 8 to
@@ -147,10 +149,11 @@ static void make_ties(struct fit *fit)
 		 */
 		double reach_s = at->width_s / 2 * (fit->rate + 1e-3);
 
-		fit->ties[i] =
-			(struct leap_tie){ at->stream_s,
-					   at->early_s - line_s - reach_s,
-					   at->late_s - line_s + reach_s };
+		fit->ties[i] = (struct leap_tie){
+			at->stream_s, at->early_s - line_s - reach_s,
+			at->late_s - line_s + reach_s,
+			leap_min(at->late_s - at->early_s, 2 * reach_s)
+		};
 		fit->lag_err_s = leap_max(fit->lag_err_s, at->lag_err_s);
 	}
 	fit->lattice.ties = fit->ties;
@@ -287,53 +290,61 @@ static void settle_rungs(struct fit *fit)
 }
 
 /*
- * Sets each knot's host_s to an offset from the reference line. At the lowest
- * rung the allowed set may be a sliver, hence the next one. But if a straight
- * line fits, the estimate stays straight.
+ * Sets each section's centre to the estimate. If a straight line fits, that is
+ * the centroid of all such lines. `spare` has room for as many sections.
  */
 static int estimate(const struct fit *fit, struct leap_section *sections,
-		    struct leap_knot *knots)
+		    struct leap_section *spare)
 {
-	int rung = fit->rung ? fit->rung + 1 : 0;
-	int err = leap_envelope(&fit->lattice, leeway_at(rung), sections);
+	int err;
 
+	if (fit->rung)
+		return leap_smooth(&fit->lattice, leeway_at(fit->rung),
+				   !fit->first_knot ||
+					   fit->last_knot + 1 ==
+						   fit->knots_s.count,
+				   sections);
+	err = leap_envelope(&fit->lattice, leeway_at(0), spare);
 	for (size_t k = 0; k < fit->knots_s.count && !err; k++)
-		knots[k] = (struct leap_knot){ fit->knots_s.at[k],
-					       sections[k].centre_s, 0 };
+		sections[k].centre_s = spare[k].centre_s;
 	return err;
 }
 
-/*
- * Sets each knot's err_s, and turns its host_s from an offset into a time. The
- * sag extends the bound from the knots to the times between them.
- */
-static int bound(const struct fit *fit, struct leap_section *sections,
-		 struct leap_knot *knots)
+static struct leap_leeway bound_leeway(const struct fit *fit)
 {
 	int rung = fit->bound_rung + BOUND_RUNGS;
 	struct leap_leeway leeway =
 		leeway_at(rung > CRYSTAL_RUNG ? rung : CRYSTAL_RUNG);
-	size_t count = fit->knots_s.count;
-	int err;
 
 	leeway.slack_s += UNSEEN_JITTER_S;
-	err = leap_envelope(&fit->lattice, leeway, sections);
-	for (size_t k = 0; k < count && !err; k++) {
-		struct leap_knot *knot = &knots[k];
-		double span_s = k ? knot->stream_s - knot[-1].stream_s : 0;
+	return leeway;
+}
 
-		if (k + 1 < count)
-			span_s = leap_max(span_s,
-					  knot[1].stream_s - knot->stream_s);
-		knot->err_s = leap_max(sections[k].range.high_s - knot->host_s,
-				       knot->host_s - sections[k].range.low_s) +
-			      leap_sag_s(leeway, span_s);
+/* The sag extends the bound from the knots to the times between them. */
+static void set_knots(const struct fit *fit,
+		      const struct leap_section *sections,
+		      struct leap_knot *knots)
+{
+	const struct leap_leeway leeway = bound_leeway(fit);
+	const double *at_s = fit->knots_s.at;
+	size_t count = fit->knots_s.count;
+
+	for (size_t k = 0; k < count; k++) {
+		const struct leap_section *section = &sections[k];
+		double span_s =
+			leap_max(k ? at_s[k] - at_s[k - 1] : 0,
+				 k + 1 < count ? at_s[k + 1] - at_s[k] : 0);
+		double err_s =
+			leap_max(section->range.high_s - section->centre_s,
+				 section->centre_s - section->range.low_s) +
+			leap_sag_s(leeway, span_s);
+
 		/* The bound must also hold in the stream's seconds. */
-		knot->err_s *= leap_max(1, 1 / fit->rate);
-		knot->err_s += fit->lag_err_s;
-		knot->host_s += reference_s(fit, knot->stream_s);
+		knots[k] = (struct leap_knot){
+			at_s[k], section->centre_s + reference_s(fit, at_s[k]),
+			err_s * leap_max(1, 1 / fit->rate) + fit->lag_err_s
+		};
 	}
-	return err;
 }
 
 /* Leaves out the margins. */
@@ -361,15 +372,17 @@ static int fit_knots(struct fit *fit, struct leap_piece *piece)
 		return -EDOM;
 	if (LEAP_RESERVE(piece->knots, count))
 		return -ENOMEM;
-	sections = calloc(count, sizeof(*sections));
+	sections = calloc(2 * count, sizeof(*sections));
 	if (!sections)
 		return -ENOMEM;
-	err = estimate(fit, sections, piece->knots.at);
+	err = leap_envelope(&fit->lattice, bound_leeway(fit), sections);
 	if (!err)
-		err = bound(fit, sections, piece->knots.at);
-	free(sections);
-	if (!err)
+		err = estimate(fit, sections, sections + count);
+	if (!err) {
+		set_knots(fit, sections, piece->knots.at);
 		keep_core(fit, piece);
+	}
+	free(sections);
 	return err;
 }
 
