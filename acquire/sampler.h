@@ -46,8 +46,7 @@ void leap_sampler_after_read(struct leap_sampler *sampler,
 /*
  * Lets the sampler's thread sleep whenever it need not hurry. Another real-time
  * thread, which wakes anyway, must then call leap_sampler_fetch() at least
- * every LEAP_READ_EVERY_NS. The device's style must be LEAP_READ_FETCHES, and
- * its first scans must have come.
+ * every LEAP_READ_EVERY_NS. The device's style must be LEAP_READ_FETCHES.
  */
 void leap_sampler_lend(struct leap_sampler *sampler);
 

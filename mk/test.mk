@@ -96,5 +96,6 @@ test-vm:
 bench:
 	@scripts/packages build devices test bench
 	+@$(AGAIN) -s all $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c)) \
-		$(SYSFS_STANDIN) $(BUILD)/tests/clients/metered $(BUILD)/tests/tools/long_profile
+		$(SYSFS_STANDIN) $(BUILD)/tests/clients/metered $(BUILD)/tests/tools/long_profile \
+		$(BUILD)/tests/tools/dump_marks
 	@tests/bench/run $(BUILD) $(ONLY)

@@ -58,11 +58,17 @@ static bool is_polled(const struct leap_header *header)
 static const char *remedy(const struct leap_results *results,
 			  const struct usage *sum, bool brief)
 {
+	bool waits = sum->workload_s < WAITING_CPUS * sum->wall_s;
+
 	if (sum->wall_s < SHORT_ITERATION_S * (double)sum->iterations)
 		return brief ? "give it more work" :
 			       "most of that is for starting and ending so "
 			       "short a command, so give it more work";
-	if (sum->workload_s < WAITING_CPUS * sum->wall_s)
+	if (waits && !isnan(results->report->idle->mean_w))
+		return brief ? "net energy leaves it out" :
+			       "the workload mostly waits, so use its net "
+			       "energy, which leaves out leap's steady cost";
+	if (waits)
 		return brief ? "it waits, so add --idle" :
 			       "the workload mostly waits, and the net energy "
 			       "of --idle leaves out leap's steady cost";

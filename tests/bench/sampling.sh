@@ -5,9 +5,12 @@
 # shellcheck source=tests/bench/common.bash
 . "$(dirname "$0")/common.bash"
 
-WINDOW_S=20
+WINDOW_S=10
 PEER_WINDOW_S=5
 CEILING_S=30
+ROUNDS=${ROUNDS:-3}
+KILLS=20
+PACED=$LEAP_BUILD/tests/bench/paced_calipers
 
 # sigrok CHANNELS RATE SECONDS FORMAT
 sigrok() {
@@ -15,24 +18,68 @@ sigrok() {
 		--time "$3s" -O "$4" -o "peer.$4"
 }
 
-steady $WINDOW_S leap acquire -d sim,rails=4 -o run -- sleep $((WINDOW_S + 4)) >ours
-read -r cpu wakes mib growth <ours
-figure "8 channels and sync at 10 kHz (simulated)" % 0.3 "$cpu"
-figure "  wake-ups" /s 100 "$wakes"
-figure "  growth in $WINDOW_S s" KiB 64 "$growth"
-for format in srzip csv wav; do
-	steady $PEER_WINDOW_S sigrok 8 10000 $((PEER_WINDOW_S + 3)) $format >theirs
-	read -r peer_cpu peer_wakes peer_mib _ <theirs
-	versus "  share of a core" "sigrok-cli to $format" % - "$cpu" "$peer_cpu"
+# median FILE COLUMN
+median() {
+	cut -d ' ' -f "$2" "$1" | sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'
+}
+
+# sampled FILE COMMAND...: adds a line of steady() to the file.
+sampled() {
+	rm -rf run
+	steady $WINDOW_S leap acquire -d sim,rails=4 -o run -- "${@:2}" $((WINDOW_S + 3)) >>"$1"
+}
+
+# A wake-up's cost varies from minute to minute, so the four take turns.
+for _ in $(seq "$ROUNDS"); do
+	sampled idle "$PACED" 0
+	sampled paced "$PACED" 100
+	steady $WINDOW_S sigrok 8 10000 $((WINDOW_S + 3)) wav >>peer
+	sampled plain sleep
 done
-versus "  wake-ups" "sigrok-cli to wav" /s - "$wakes" "$peer_wakes"
-versus "  memory" "sigrok-cli to wav" MiB - "$mib" "$peer_mib"
+cpu=$(median plain 1)
+peer="sigrok-cli to wav"
+versus "8 channels and sync at 10 kHz (simulated)" "$peer" % 0.75 "$cpu" "$(median peer 1)"
+versus "  with libleap, and no calipers" "$peer" % 0.75 "$(median idle 1)" "$(median peer 1)"
+versus "  with libleap, and 100 calipers a second" "$peer" % 0.75 "$(median paced 1)" "$(median peer 1)"
+for format in srzip csv; do
+	steady $PEER_WINDOW_S sigrok 8 10000 $((PEER_WINDOW_S + 3)) $format >theirs
+	versus "  share of a core" "sigrok-cli to $format" % - "$cpu" "$(median theirs 1)"
+done
+versus "  wake-ups" "$peer" /s - "$(median plain 2)" "$(median peer 2)"
+figure "  wake-ups with libleap's calipers" /s 25 "$(median paced 2)"
+versus "  memory" "$peer" MiB - "$(median plain 3)" "$(median peer 3)"
+figure "  growth in $WINDOW_S s" KiB 64 "$(median plain 4)"
 
 size=$(awk "BEGIN { print $(stat -c %s run/capture.leap) / 9 / $(scans run) }")
 figure "size of a 16-bit sample" B 2.1 "$size"
 versus "  size" "sigrok-cli's csv" B - "$size" \
 	"$(awk "BEGIN { print $(stat -c %s peer.csv) / 8 / 10000 / ($PEER_WINDOW_S + 3) }")"
+hz=$(jq .machine.counter_hz run/run.json)
 rm -r run peer.*
+
+# The guardian is killed too, since it would rescue the calipers.
+for _ in $(seq $KILLS); do
+	leap acquire -d sim,rails=4 -o run -- "$PACED" 1000 10 >log 2>&1 &
+	sleep 1
+	from=$(getticks)
+	sleep "1.$((RANDOM % 10))$((RANDOM % 10))"
+	guardian=$(pgrep -P $!)
+	kill -STOP "$guardian"
+	kill -KILL $! "$guardian"
+	to=$(getticks)
+	wait $! 2>/dev/null || true
+	echo "until the kill, last, $from, $to" >last
+	awk -v hz="$hz" -v from="$from" -v to="$to" \
+		-v coverage="$(leap report run -e last --format json 2>log | jq '.[0].coverage')" \
+		-v mark="$("$LEAP_BUILD/tests/tools/dump_marks" run/capture.leap | tail -n 1 | cut -f 4)" \
+		-v caliper="$(tail -n 1 run/Energy_Caliper_Control_File | cut -d , -f 4)" \
+		'BEGIN { print (1 - coverage) * (to - from) / hz, (to - mark) / hz, (to - caliper) / hz }' >>lost
+	rm -r run
+done
+column=0
+for what in samples marks calipers; do
+	figure "most lost in $KILLS kills: $what" s 0.5 "$(cut -d ' ' -f $((++column)) lost | sort -g | tail -n 1)"
+done
 
 # The board waits for its own thread, so a run that loses nothing may still lag.
 began=$(date +%s.%N)

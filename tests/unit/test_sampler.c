@@ -15,7 +15,7 @@ static struct script {
 	uint64_t overrun_at;
 	uint64_t lose_at;
 	uint64_t silent_at;
-	int starts;
+	atomic_int starts;
 } script;
 
 static struct leap_sampler *sampler;
@@ -156,6 +156,49 @@ static void test_silence_is_an_error_and_keeps_what_came(void **state)
 	assert_int_equal(leap_capture_track(r->capture, 0)->scan_count, 400);
 }
 
+/* Starts the sampler, and waits until its thread has left the reading to us. */
+static struct recording *begin_lent(uint64_t scan_limit)
+{
+	struct recording *r = begin(scan_limit);
+
+	leap_sampler_hurry_from(sampler, INT64_MAX);
+	leap_sampler_lend(sampler);
+	assert_ok(leap_thread_start(thread, &diag));
+	while (!script.starts)
+		sched_yield();
+	return r;
+}
+
+static void fetch_until(uint64_t scans)
+{
+	while (script.next < scans && !thread->ended)
+		leap_sampler_fetch(sampler, 100000000);
+}
+
+static void test_a_lent_sampler_takes_over_when_it_must_hurry(void **state)
+{
+	struct recording *r = begin_lent(2000);
+
+	script.lose_at = 500;
+	fetch_until(1000);
+	assert_int_equal(script.next, 1000);
+	leap_sampler_hurry_from(sampler, 0);
+	assert_ok(finish(r));
+	assert_int_equal(leap_capture_track(r->capture, 0)->scan_count, 1700);
+	expect_each_scan_in_its_place(r->capture);
+}
+
+static void test_a_failed_fetch_ends_the_samplers_thread(void **state)
+{
+	struct recording *r = begin_lent(2000);
+
+	script.silent_at = 400;
+	fetch_until(UINT64_MAX);
+	assert_int_equal(finish(r), -ETIMEDOUT);
+	assert_has(diag.error, "no samples for 3 s");
+	assert_int_equal(leap_capture_track(r->capture, 0)->scan_count, 400);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -164,6 +207,9 @@ int main(void)
 			test_a_counted_loss_keeps_later_scans_in_place),
 		cmocka_unit_test(test_an_overrun_restarts_in_a_new_segment),
 		cmocka_unit_test(test_silence_is_an_error_and_keeps_what_came),
+		cmocka_unit_test(
+			test_a_lent_sampler_takes_over_when_it_must_hurry),
+		cmocka_unit_test(test_a_failed_fetch_ends_the_samplers_thread),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
