@@ -129,7 +129,32 @@ static int open_inputs(struct leap_analysis *analysis, const char *folder,
 		state_response(analysis);
 	if (!ret && options->sync_rail)
 		ret = choose_sync_rail(analysis, options->sync_rail, diag);
+	if (analysis->followed && !marks_path && !changes_board(options) &&
+	    !options->sync_rail)
+		analysis->inputs.progress = analysis->followed->progress;
 	return ret;
+}
+
+/*
+ * A stored map may be an earlier method's. The tables rest on it, so a plot
+ * takes only its residuals from the map that was just made.
+ */
+static void prefer_stored_knots(struct leap_analysis *analysis,
+				const char *path)
+{
+	struct leap_clock_map *made = &analysis->map;
+	struct leap_clock_map stored;
+
+	if (leap_sync_load(path, &analysis->inputs, &stored))
+		return;
+	for (size_t i = 0;
+	     i < stored.segments.count && i < made->segments.count; i++) {
+		stored.segments.at[i].residuals =
+			made->segments.at[i].residuals;
+		made->segments.at[i].residuals.at = NULL;
+	}
+	leap_map_free(made);
+	*made = stored;
 }
 
 static int make_map(struct leap_analysis *analysis, struct leap_diag *diag)
@@ -155,6 +180,8 @@ static int make_map(struct leap_analysis *analysis, struct leap_diag *diag)
 	ret = leap_sync(&analysis->inputs, &analysis->map, diag);
 	if (!ret)
 		ret = leap_capture_check(analysis->capture, diag);
+	if (!ret && options->keep_residuals && !analysis->map.warning_count)
+		prefer_stored_knots(analysis, path.text);
 	/* sync.json only saves time, and an archived run may be read-only. */
 	if (!ret && cached && !changes_board(options) && !options->read_only)
 		leap_sync_save(path.text, &analysis->inputs, &analysis->map,
@@ -474,6 +501,7 @@ int leap_analysis_redo_unwired(struct leap_analysis *analysis,
 	snprintf(copy->sync.line, sizeof(copy->sync.line), "%s",
 		 LEAP_LINE_NONE);
 	analysis->inputs.board = copy;
+	analysis->inputs.progress = NULL;
 	analysis->options.sync_afresh = true;
 	return leap_analysis_deepen(analysis, LEAP_DEPTH_REPORT, diag);
 }

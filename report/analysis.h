@@ -52,7 +52,7 @@ struct leap_analysis_options {
 	bool sync_afresh;
 	bool read_only; /* sync.json is used if it is current, but not renewed
 			 */
-	/* Keeps the fit's residuals in the map. It implies `sync_afresh`. */
+	/* Keeps the fit's residuals in the map. sync.json is not renewed. */
 	bool keep_residuals;
 	/* The caller judges polarity, so a negative mean gets no warning. */
 	bool any_polarity;

@@ -28,6 +28,7 @@ struct leap_follower {
 
 static void forget(struct leap_followed *known)
 {
+	leap_wire_progress_free(known->progress);
 	leap_capture_close(known->capture);
 	*known = (struct leap_followed){ 0 };
 }
@@ -35,13 +36,18 @@ static void forget(struct leap_followed *known)
 static int read_on(struct leap_follower *follower, struct leap_diag *diag)
 {
 	struct leap_followed *known = &follower->known;
-	int ret = known->capture ? leap_capture_check(known->capture, diag) : 0;
+	int ret;
 
-	if (!ret)
-		ret = known->capture ?
-			      leap_capture_extend(known->capture, diag) :
-			      leap_capture_open(follower->path.text,
-						&known->capture, diag);
+	/* Nothing may rest on blocks that could not be read. */
+	if (known->capture && leap_capture_check(known->capture, diag))
+		forget(known);
+	if (known->capture) {
+		ret = leap_capture_extend(known->capture, diag);
+	} else {
+		known->progress = leap_wire_progress_new();
+		ret = leap_capture_open(follower->path.text, &known->capture,
+					diag);
+	}
 	if (ret)
 		forget(known);
 	return ret;
@@ -49,10 +55,17 @@ static int read_on(struct leap_follower *follower, struct leap_diag *diag)
 
 static void take_turn(struct leap_follower *follower)
 {
+	const struct leap_followed *known = &follower->known;
 	struct leap_diag quiet = { 0 };
 
 	pthread_mutex_lock(&follower->lock);
-	read_on(follower, &quiet);
+	if (!read_on(follower, &quiet) && known->progress)
+		leap_sync_advance(&(struct leap_sync_inputs){
+			.capture = known->capture,
+			.board = &leap_capture_header(known->capture)->board,
+			.marks = leap_capture_marks(known->capture),
+			.progress = known->progress,
+		});
 	pthread_mutex_unlock(&follower->lock);
 }
 

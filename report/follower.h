@@ -23,6 +23,8 @@ void leap_follower_free(struct leap_follower *follower);
 /* What a follower has found out so far. The follower owns it. */
 struct leap_followed {
 	struct leap_capture *capture;
+	/* Of the sync by its own marks and board. It may be NULL. */
+	struct leap_wire_progress *progress;
 };
 
 /*

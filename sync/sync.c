@@ -322,6 +322,21 @@ static bool any_by_wire(const struct leap_segment_map *maps, size_t count)
 	return false;
 }
 
+/* Returns empty maps of a stream's segments, after the last that `map` has. */
+static struct leap_segment_map *lay_out(struct leap_clock_map *map,
+					size_t stream, size_t count)
+{
+	struct leap_segment_map *maps;
+
+	if (LEAP_RESERVE(map->segments, map->segments.count + count))
+		return NULL;
+	maps = map->segments.at + map->segments.count;
+	for (size_t i = 0; i < count; i++)
+		maps[i] = (struct leap_segment_map){ .stream = stream,
+						     .segment = i };
+	return maps;
+}
+
 static int map_stream(const struct leap_sync_job *job, size_t stream,
 		      struct leap_clock_map *map)
 {
@@ -333,12 +348,9 @@ static int map_stream(const struct leap_sync_job *job, size_t stream,
 
 	if (!count)
 		return 0;
-	if (LEAP_RESERVE(map->segments, map->segments.count + count))
+	maps = lay_out(map, stream, count);
+	if (!maps)
 		return leap_fail_memory(job->diag);
-	maps = map->segments.at + map->segments.count;
-	for (size_t i = 0; i < count; i++)
-		maps[i] = (struct leap_segment_map){ .stream = stream,
-						     .segment = i };
 	err = map_exactly(job, maps, count);
 	if (err != UNMAPPED)
 		map->segments.count += count;
@@ -359,8 +371,10 @@ static int map_stream(const struct leap_sync_job *job, size_t stream,
 	return err ? err : finish_stream(job, &pace, off_rate, maps, count);
 }
 
-int leap_sync(const struct leap_sync_inputs *inputs, struct leap_clock_map *map,
-	      struct leap_diag *diag)
+/* Also gives `map` its clock, and nothing else. */
+static struct leap_sync_job begin_job(const struct leap_sync_inputs *inputs,
+				      struct leap_clock_map *map,
+				      struct leap_diag *diag)
 {
 	const struct leap_marks *own = leap_capture_marks(inputs->capture);
 	const char *rail = inputs->marks->rail;
@@ -377,11 +391,38 @@ int leap_sync(const struct leap_sync_inputs *inputs, struct leap_clock_map *map,
 		.clock = map,
 		.diag = diag,
 	};
-	size_t earlier_warnings = diag->warning_count;
-	int err = 0;
 
 	*map = (struct leap_clock_map){ 0 };
 	set_clock(&job, map);
+	return job;
+}
+
+void leap_sync_advance(const struct leap_sync_inputs *inputs)
+{
+	struct leap_diag quiet = { 0 };
+	struct leap_clock_map map;
+	const struct leap_sync_job job = begin_job(inputs, &map, &quiet);
+	size_t stream = job.board->sync.stream;
+	size_t count;
+
+	if (!has_wire(&job, stream) || !(map.ticks_per_second > 0))
+		return;
+	count = leap_capture_track(job.capture, stream)->segments.count;
+	if (count && lay_out(&map, stream, count)) {
+		map.segments.count = count;
+		leap_map_by_wire(&job, map.segments.at, count);
+	}
+	leap_map_free(&map);
+}
+
+int leap_sync(const struct leap_sync_inputs *inputs, struct leap_clock_map *map,
+	      struct leap_diag *diag)
+{
+	const struct leap_sync_job job = begin_job(inputs, map, diag);
+	const char *rail = inputs->marks->rail;
+	size_t earlier_warnings = diag->warning_count;
+	int err = 0;
+
 	if (*rail && !job.rail)
 		err = leap_job_fail(&job, -EINVAL,
 				    "no rail \"%s\" to sync by; %s", rail,

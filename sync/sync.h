@@ -52,6 +52,12 @@ int leap_sync(const struct leap_sync_inputs *inputs, struct leap_clock_map *map,
 	      struct leap_diag *diag);
 
 /*
+ * Does as much of leap_sync() as `inputs->progress` can keep. Any failure is
+ * left for that call to find.
+ */
+void leap_sync_advance(const struct leap_sync_inputs *inputs);
+
+/*
  * Writes `map` to `path` as sync.json, with a fingerprint of the inputs and of
  * the map. Returns 0, or a negative errno with a message in `diag`.
  */

@@ -145,6 +145,9 @@ Bridge_Average_Power(W) = 0.00100000
 	run -0 --separate-stderr leap report run --format tsv
 	cmp run/sync.json "$ROOT/tests/data/version-1-sync.json"
 	near "$(cells energy_j tag=steady rail=total <<<"$output")" "0.7 * 41.5" 1e-6
+	leap plot run
+	has "$(cat run/plot.html)" '"residuals":[['
+	cmp run/sync.json "$ROOT/tests/data/version-1-sync.json"
 	leap sync run
 	[ "$(jq .method_version run/sync.json)" -gt 1 ]
 }

@@ -14,6 +14,16 @@ SIM=sim,rails=2,watts=2
 	leap verify run
 }
 
+# bats test_tags=slow
+@test "a fast capture is followed meanwhile, with the same results as afterwards" {
+	leap acquire -d sim,rails=4,watts=2 -r 150000 --runs auto --max-runs 10 --idle 2 -o run -- sleep 0.1
+	cp -r run copy
+	rm copy/{sync.json,regions.tsv}
+	leap report copy
+	cmp run/sync.json copy/sync.json
+	cmp run/regions.tsv copy/regions.tsv
+}
+
 @test "sync by load plays both patterns, which steady watts do not show" {
 	run -125 leap acquire -d $SIM --sync load -o run -- true
 	has "$output" "too weak"
