@@ -158,6 +158,13 @@ void leap_trimmed_warn(const struct leap_maker *maker)
 			  "summary are of that stretch, and not of the whole "
 			  "original",
 			  report->run_name, stretch_text(trim).text);
+	if (trim->rate_hz > 0)
+		leap_warn(
+			maker->diag,
+			"%s: is trimmed to means at %s Hz, so its curves hide "
+			"peaks and all that is quicker; its own calipers keep "
+			"their figures",
+			report->run_name, leap_digits(trim->rate_hz, 9).text);
 	if (trim->rate_hz > 0 && fresh)
 		leap_warn(maker->diag,
 			  "%s: %zu %s not the original's, and %s measured "

@@ -36,7 +36,8 @@ uint64_t leap_trimmed_idle_key(const struct leap_report *report);
 bool leap_trimmed_recall_idle(struct leap_report *report,
 			      struct leap_diag *diag);
 
-/* Warns of a stretch, and of calipers that only the means could measure. */
+/* Warns that the run is trimmed, and of calipers that only the means could
+ * measure. */
 void leap_trimmed_warn(const struct leap_maker *maker);
 
 #endif

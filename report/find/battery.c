@@ -366,6 +366,7 @@ int leap_battery_make(const struct leap_report *report, size_t rail,
 {
 	struct leap_wakeups events = { NULL };
 	struct planner p = { battery, &events, diag, .edges_s.at = NULL };
+	double means_hz = report->axis->header->trim.rate_hz;
 	int ret;
 
 	*battery = (struct leap_battery){ report,	  rail,
@@ -386,6 +387,10 @@ int leap_battery_make(const struct leap_report *report, size_t rail,
 	}
 	battery->flags =
 		leap_report_whole(report)[rail].flags & LEAP_FLAG_UNCLOSED;
+	/* The means of a trimmed run stretch a brief event, or hide it. */
+	if (means_hz > 0 &&
+	    !(battery->event_s * means_hz >= LEAP_SHORT_PERIODS))
+		battery->flags |= LEAP_FLAG_SHORT;
 	if (!ret)
 		ret = find_edges(&p) ? leap_fail_memory(diag) : find_life(&p);
 	if (!ret)

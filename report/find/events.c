@@ -294,7 +294,19 @@ static int choose_curve(const struct leap_report *report, size_t rail,
 
 	if (ret)
 		return ret;
+	if (report->axis->header->trim.rate_hz > 0)
+		leap_warn(diag,
+			  "%s: its means make a brief event look longer, join "
+			  "close ones, and count frequent ones as sleep; find "
+			  "events in the original, before trimming it",
+			  report->run_name);
 	events->span = events->curve->span;
+	/* A stretch has spare samples beyond its ends. */
+	if (leap_is_stretch(&report->axis->header->trim))
+		events->span = (struct leap_stretch){
+			leap_max(events->span.begin_s, report->axis->begin_s),
+			leap_min(events->span.end_s, report->axis->end_s)
+		};
 	if (!isnan(search->from_s))
 		events->span.begin_s = leap_max(
 			leap_axis_from_capture(report->axis, search->from_s),
