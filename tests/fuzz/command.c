@@ -21,7 +21,8 @@ static const struct command {
 	{ "export", cli_export },   { "find", cli_find },
 	{ "import", cli_import },   { "plot", cli_plot },
 	{ "profile", cli_profile }, { "report", cli_report },
-	{ "sync", cli_sync },	    { "verify", cli_verify },
+	{ "sync", cli_sync },	    { "trim", cli_trim },
+	{ "verify", cli_verify },
 };
 
 static ssize_t keep(void *context, const char *data, size_t bytes)

@@ -83,6 +83,7 @@ void fuzz_powersensor(const struct fuzz_input *input);
 void fuzz_ppk(const struct fuzz_input *input);
 void fuzz_ppk2(const struct fuzz_input *input);
 void fuzz_ppk2_live(const struct fuzz_input *input);
+void fuzz_kept(const struct fuzz_input *input);
 void fuzz_profile(const struct fuzz_input *input);
 void fuzz_recording(const struct fuzz_input *input);
 void fuzz_rld(const struct fuzz_input *input);

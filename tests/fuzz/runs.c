@@ -1,5 +1,6 @@
 /*
- * What leap writes itself: captures, streams, profiles, run.json and sync.json.
+ * What leap writes itself: captures, streams, profiles, kept.leap, run.json and
+ * sync.json.
  */
 #include <inttypes.h>
 #include <xxhash.h>
@@ -150,6 +151,27 @@ void fuzz_stream(const struct fuzz_input *input)
 		fuzz_analyse(input);
 }
 
+static void write_records(const char *path, const struct fuzz_input *input)
+{
+	uint8_t *data = malloc(input->bytes + 1);
+
+	fuzz_require(data);
+	memcpy(data, input->data, input->bytes);
+	mend_records(data, input->bytes);
+	fuzz_write(path, data, input->bytes);
+	free(data);
+}
+
+void fuzz_kept(const struct fuzz_input *input)
+{
+	fuzz_copy_run("trimmed-1");
+	write_records("run/" LEAP_RUN_KEPT, input);
+	fuzz_write_text("seconds", IN_SECONDS);
+	fuzz_analyse(input);
+	fuzz_command(input->variant % 2 ? "report run -e seconds" :
+					  "trim run -o again -r 3 --from 1");
+}
+
 void fuzz_profile(const struct fuzz_input *input)
 {
 	static const char *const lines[] = {
@@ -163,14 +185,9 @@ void fuzz_profile(const struct fuzz_input *input)
 		"verify run",
 	};
 	const char *line = FUZZ_PICK(input, lines);
-	uint8_t *data = malloc(input->bytes + 1);
 
-	fuzz_require(data);
-	memcpy(data, input->data, input->bytes);
-	mend_records(data, input->bytes);
 	fuzz_copy_run("profile-1");
-	fuzz_write("run/" LEAP_RUN_PROFILE, data, input->bytes);
-	free(data);
+	write_records("run/" LEAP_RUN_PROFILE, input);
 	/* No profile may stop the page. */
 	fuzz_require(!fuzz_command(line) || strncmp(line, "plot", 4) != 0);
 }

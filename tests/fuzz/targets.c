@@ -27,6 +27,7 @@ static const struct target {
 	{ "jls", fuzz_jls },
 	{ "joulescope", fuzz_joulescope },
 	{ "journal", fuzz_journal },
+	{ "kept", fuzz_kept },
 	{ "load", fuzz_load },
 	{ "log", fuzz_log },
 	{ "marks", fuzz_marks },

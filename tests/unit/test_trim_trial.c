@@ -55,6 +55,17 @@ static void make_bursts(const struct trial *trial, gsl_rng *rng)
 	}
 }
 
+static struct leap_path run_of(const struct recording *r)
+{
+	struct leap_path folder = scratch_path("original");
+
+	assert_int_equal(mkdir(folder.text, 0777), 0);
+	assert_int_equal(link(r->path.text,
+			      leap_path(folder.text, LEAP_RUN_CAPTURE).text),
+			 0);
+	return folder;
+}
+
 static struct leap_analysis *open_run(const char *folder)
 {
 	const struct leap_analysis_options options = {
@@ -130,16 +141,11 @@ static void try_load(const struct trial *trial, gsl_rng *rng,
 		     struct tally tallies[KINDS])
 {
 	double cell_s = 1 / trial->rate_hz, length_s = CELLS * cell_s;
-	struct leap_path folder = scratch_path("original");
 	struct leap_analysis *runs[KINDS];
+	struct leap_path folder;
 
 	make_bursts(trial, rng);
-	assert_int_equal(mkdir(folder.text, 0777), 0);
-	assert_int_equal(
-		link(sensor_record(&trial->sensor, &load, length_s, rng)
-			     ->path.text,
-		     leap_path(folder.text, LEAP_RUN_CAPTURE).text),
-		0);
+	folder = run_of(sensor_record(&trial->sensor, &load, length_s, rng));
 	runs[ORIGINAL] = open_run(folder.text);
 	runs[MEANS] = trim(folder.text, "means",
 			   (struct leap_trim_options){ trial->rate_hz,
@@ -208,12 +214,39 @@ static void test_the_bound_covers_bursts(void **state)
 		    0.05 * median_pcts[ORIGINAL]);
 }
 
+/* The mean around the clipped sample is far below the limit. */
+static void test_clipping_and_a_caveat_reach_a_new_caliper(void **state)
+{
+	struct recording *r = recording_new();
+	struct leap_stream *stream = recording_stream(r, LEAP_POINT, 1000, 1);
+	struct leap_analysis *run;
+
+	(void)state;
+	stream->channels->clip_high = 9;
+	strcpy(stream->caveat, "is not calibrated");
+	recording_rail(r, "rail", 0);
+	recording_begin(r);
+	recording_steady(r, 0, 1, 1550);
+	recording_steady(r, 0, 9, 1);
+	recording_steady(r, 0, 1, 2450);
+	recording_end(r);
+	run = trim(run_of(r).text, "means",
+		   (struct leap_trim_options){ 10, -INFINITY, INFINITY });
+	assert_has(warnings, "is not calibrated");
+	assert_null(strstr(warnings, "too old"));
+	assert_int_equal(read_span(run, 0.5, 2).flags,
+			 LEAP_FLAG_CLIPPED | LEAP_FLAG_SUSPECT);
+	assert_int_equal(read_span(run, 1.6, 3).flags, LEAP_FLAG_SUSPECT);
+	leap_analysis_close(run);
+}
+
 int main(void)
 {
-	struct CMUnitTest tests[LEAP_COUNT(trials)];
+	struct CMUnitTest tests[1 + LEAP_COUNT(trials)] = { cmocka_unit_test(
+		test_clipping_and_a_caveat_reach_a_new_caliper) };
 
 	for (size_t i = 0; i < LEAP_COUNT(trials); i++)
-		tests[i] = (struct CMUnitTest){
+		tests[1 + i] = (struct CMUnitTest){
 			.name = trials[i].sensor.name,
 			.test_func = test_the_bound_covers_bursts,
 			.initial_state = (void *)&trials[i],
