@@ -302,8 +302,7 @@ static void read_all(struct leap_maker *maker, struct turn *turns)
 		job.workers[1] = &second;
 	leap_batches_run(job);
 	for (size_t i = 0; i < LEAP_STORED_QUANTITIES; i++)
-		leap_block_reader_merge(maker->curves[i].reader,
-					borrowed[i].reader);
+		leap_curves_take_back(&maker->curves[i], &borrowed[i]);
 }
 
 static int take_turns(struct leap_maker *maker, struct turn *turns)
