@@ -161,6 +161,29 @@ void leap_curve_measure(const struct leap_curve *curve, double begin_s,
 	sum_pieces(curve, begin_s, end_s, leap_curve_has_inside(curve), sum);
 }
 
+/* An end needs decoding only if its piece rises above all that lies between. */
+double leap_curve_peak(const struct leap_curve *curve, double begin_s,
+		       double end_s)
+{
+	const struct leap_fetched *pieces = leap_curve_fetch_at(curve, begin_s);
+	const struct leap_piece first = pieces->at[pieces->found];
+	struct leap_extent sum;
+	struct leap_piece last;
+
+	if (end_s <= first.end_s)
+		return leap_curve_extent(curve, begin_s, end_s).max;
+	pieces = leap_curve_fetch_at(curve, end_s);
+	last = pieces->at[pieces->found];
+	if (!(first.end_s < last.begin_s && last.begin_s < end_s))
+		return leap_curve_extent(curve, begin_s, end_s).max;
+	leap_curve_sum(curve, first.end_s, last.begin_s, &sum);
+	if (first.whole.max > sum.max)
+		add_piece(&sum, curve, &first, begin_s, end_s, false);
+	if (last.whole.max > sum.max)
+		add_piece(&sum, curve, &last, begin_s, end_s, false);
+	return sum.max;
+}
+
 bool leap_curve_read(const struct leap_curve *curve, double begin_s,
 		     double end_s, struct leap_extent *sum)
 {

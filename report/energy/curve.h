@@ -175,6 +175,10 @@ size_t leap_curve_piece_at(const struct leap_curve *curve, double time_s);
 void leap_curve_sum(const struct leap_curve *curve, double begin_s,
 		    double end_s, struct leap_extent *sum);
 
+/* Returns the `max` that leap_curve_sum() finds, but decodes less. */
+double leap_curve_peak(const struct leap_curve *curve, double begin_s,
+		       double end_s);
+
 /* Returns whether what lies between a caliper's ends can add to its error. */
 static inline bool leap_curve_has_inside(const struct leap_curve *curve)
 {

@@ -339,5 +339,5 @@ double leap_reading_peak_w(const struct leap_curve *curve,
 
 	if (curve->sensor.stepped || !overlap(curve, ends, inside_s))
 		return NAN;
-	return leap_curve_extent(curve, inside_s[0], inside_s[1]).max;
+	return leap_curve_peak(curve, inside_s[0], inside_s[1]);
 }

@@ -209,6 +209,8 @@ static double check_stretches(const struct leap_curve *curve)
 		assert_int_equal(got.flags, want.flags);
 		assert_near(got.min, want.min, 1e-8);
 		assert_near(got.max, want.max, 1e-8);
+		assert_near(leap_curve_peak(curve, begin_s, begin_s + length_s),
+			    want.max, 1e-8);
 		assert_true(off <= got.gap_err + 1e-11 * (1 + want.integral));
 		assert_true(got.flags || got.gap_err <= 1e-6 * want.integral);
 		worst = fmax(worst, off / (1 + want.integral));
