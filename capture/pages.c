@@ -123,6 +123,18 @@ size_t leap_capture_group_of(const struct leap_capture *capture, size_t stream,
 	       1;
 }
 
+size_t leap_capture_marks_before(const struct leap_capture *capture,
+				 size_t stream, size_t block)
+{
+	const struct leap_track *track = &capture->streams[stream].track;
+	size_t group;
+
+	if (block == track->block_count)
+		return leap_marks_count(&capture->marks);
+	group = leap_capture_group_of(capture, stream, block);
+	return capture->pages.at[track->groups.at[group].page].first_mark;
+}
+
 static uint32_t segment_of(const struct leap_track *track, size_t block)
 {
 	return (uint32_t)count_up_to(&track->segments.at->first_block,

@@ -149,6 +149,13 @@ size_t leap_capture_group_of(const struct leap_capture *capture, size_t stream,
 			     size_t block);
 
 /*
+ * Returns how many marks the file has before the page that holds a block, or
+ * all of them for the block after the last.
+ */
+size_t leap_capture_marks_before(const struct leap_capture *capture,
+				 size_t stream, size_t block);
+
+/*
  * Returns the time of the last scan that is known to have been taken by a
  * block's `arrival_ticks`, or NAN if there is none. `stamps_ns` are those of a
  * stamped block. If they are NULL, the result may be earlier than it could be.

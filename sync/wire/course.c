@@ -2,8 +2,8 @@
  * Each window is fitted on its own, so its bound holds whatever the others
  * find. Two neighbours share a knot, whose bound covers both of their fits.
  *
- * One thread at a time reads and matches edges until it has a window, and then
- * fits that while the other thread reads on. The constants are design choices.
+ * Two threads read stretches of the segment and fit windows. In between, they
+ * take turns to match what has been read. The constants are design choices.
  */
 #include "sync/wire/course.h"
 
@@ -40,11 +40,14 @@ struct pass {
 	const struct leap_segment *segment;
 	int stop; /* why there are no more windows; 1 at the segment's end */
 	size_t busy; /* workers */
+	struct leap_ahead ahead;
 };
 
 struct worker {
 	struct pass *pass;
-	bool busy;
+	struct leap_wire wire;
+	struct leap_stretch *stretch; /* to read, or NULL */
+	bool has_window;
 	LEAP_ARRAY(struct leap_pairing) pairings;
 	struct leap_window window;
 	struct leap_piece piece;
@@ -96,16 +99,18 @@ static bool next_window(struct worker *worker)
 	while (!pass->stop) {
 		bool full =
 			t->pairings.count >= course->history + CORE + MARGIN;
+		int err;
 
 		if (full || (t->ended && t->locked)) {
-			int err = hand_out(worker, !full);
-
+			err = hand_out(worker, !full);
 			pass->stop = err ? err : !full;
 			return !err;
 		}
-		pass->stop =
-			t->ended ? 1 :
-				   leap_tracker_step(t, pass->w, pass->segment);
+		err = t->ended ? 1 :
+				 leap_tracker_step(t, pass->w, pass->segment);
+		if (err == -EBUSY)
+			break;
+		pass->stop = err;
 	}
 	return false;
 }
@@ -210,27 +215,44 @@ static int collect(struct worker *worker)
 	return err;
 }
 
+static bool is_busy(const struct worker *worker)
+{
+	return worker->has_window || worker->stretch;
+}
+
 static int exchange(void *self, size_t from, size_t to)
 {
 	struct worker *worker = self;
 	struct pass *pass = worker->pass;
-	int err = worker->busy ? collect(worker) : 0;
+	int err = worker->has_window ? collect(worker) : 0;
 
 	(void)from;
 	(void)to;
 	if (err)
 		return err;
-	pass->busy -= worker->busy;
-	worker->busy = next_window(worker);
-	pass->busy += worker->busy;
+	pass->busy -= is_busy(worker);
+	pass->ahead.finished += worker->stretch != NULL;
+	worker->has_window = next_window(worker);
+	worker->stretch = NULL;
+	if (pass->w->ahead && !pass->stop)
+		worker->stretch =
+			leap_ahead_begin(&pass->ahead, &worker->wire,
+					 pass->course->tracker.scan.next_block);
+	pass->busy += is_busy(worker);
 	return pass->busy ? 0 : -ECANCELED;
 }
 
 static void work(void *self)
 {
 	struct worker *worker = self;
+	const struct leap_wiring *w = worker->pass->w;
+	const struct leap_marks *marks = w->job->marks;
 
-	if (worker->busy)
+	if (worker->stretch)
+		leap_stretch_read(
+			worker->stretch, &worker->wire, &w->levels,
+			marks->capture == worker->wire.capture ? marks : NULL);
+	if (worker->has_window)
 		worker->err = leap_fit(&worker->window, &worker->piece);
 }
 
@@ -238,24 +260,39 @@ static void work(void *self)
 static int advance(struct leap_course *course, struct leap_wiring *w,
 		   const struct leap_segment *segment)
 {
-	struct pass pass = { .course = course, .w = w, .segment = segment };
+	struct pass pass = {
+		.course = course,
+		.w = w,
+		.segment = segment,
+		.ahead = { .next_block = course->tracker.scan.next_block,
+			   .end_block = segment->first_block +
+					segment->block_count },
+	};
 	struct worker workers[2] = { { .pass = &pass }, { .pass = &pass } };
-	size_t blocks = segment->first_block + segment->block_count -
-			course->tracker.scan.next_block;
-	int err;
+	bool shared =
+		pass.ahead.end_block - pass.ahead.next_block > THREAD_BLOCKS;
+	int err = 0;
 
 	if (course->outcome.refusal)
 		return 1;
+	for (size_t i = 0; shared && !err && i < LEAP_COUNT(workers); i++) {
+		workers[i].wire = w->wire;
+		err = leap_wire_open(&workers[i].wire, w->wire.levels);
+	}
+	w->ahead = shared ? &pass.ahead : NULL;
 	/* The number of windows is not known, so exchange() ends the job. */
-	err = leap_batches_run((struct leap_batches){
-		.count = SIZE_MAX,
-		.batch = 1,
-		.exchange = exchange,
-		.work = work,
-		.workers = { workers,
-			     blocks > THREAD_BLOCKS ? workers + 1 : NULL },
-	});
+	if (!err)
+		err = leap_batches_run((struct leap_batches){
+			.count = SIZE_MAX,
+			.batch = 1,
+			.exchange = exchange,
+			.work = work,
+			.workers = { workers, shared ? workers + 1 : NULL },
+		});
+	w->ahead = NULL;
+	leap_ahead_free(&pass.ahead);
 	for (size_t i = 0; i < LEAP_COUNT(workers); i++) {
+		leap_wire_close(&workers[i].wire);
 		free(workers[i].pairings.at);
 		free(workers[i].piece.knots.at);
 	}

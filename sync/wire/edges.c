@@ -36,6 +36,7 @@ struct scanner {
 	struct leap_levels levels;
 	double onset;
 	struct leap_scan *scan;
+	struct leap_wire_state state;
 
 	struct leap_block block;
 	const void *codes;
@@ -59,16 +60,19 @@ static size_t skip_rest(const struct scanner *s, size_t i)
 {
 	enum leap_code code = s->code;
 	double margin = s->onset * (s->levels.high - s->levels.low);
-	double least = s->scan->high ? s->levels.high - margin : -INFINITY;
-	double most = s->scan->high ? INFINITY : s->levels.low + margin;
+	double least = s->state.high ? s->levels.high - margin : -INFINITY;
+	double most = s->state.high ? INFINITY : s->levels.low + margin;
 	size_t count = s->block.scan_count;
 
 	i += LEAP_WIDE(leap_wide_within(
 		code, (const char *)s->codes + i * leap_code_bytes(code),
 		count - i, least, most));
-	while (i < count && leap_code_at(code, s->codes, i) >= least &&
-	       leap_code_at(code, s->codes, i) <= most)
-		i++;
+	for (; i < count; i++) {
+		double x = leap_code_at(code, s->codes, i);
+
+		if (!(x >= least && x <= most))
+			break;
+	}
 	return i;
 }
 
@@ -87,48 +91,51 @@ static double time_s(const struct scanner *s, size_t i)
 
 static void rest_at(struct scanner *s, double now_s)
 {
-	s->scan->rest_s = now_s;
-	s->scan->previous_s = now_s;
-	s->scan->crossed = false;
-	s->scan->beyond = false;
+	s->state.rest_s = now_s;
+	s->state.previous_s = now_s;
+	s->state.crossed = false;
+	s->state.beyond = false;
 }
 
 static int confirm_edge(struct scanner *s, double now_s)
 {
-	struct leap_scan *scan = s->scan;
-	struct leap_crossing crossing = { scan->edge,
-					  scan->edge.early_s - scan->rest_s };
+	struct leap_crossing crossing = {
+		s->state.edge, s->state.edge.early_s - s->state.rest_s
+	};
 
-	crossing.edge.high = scan->high = !scan->high;
+	crossing.edge.high = s->state.high = !s->state.high;
 	rest_at(s, now_s);
-	return LEAP_PUSH(scan->crossings, crossing);
+	return LEAP_PUSH(s->scan->crossings, crossing);
 }
 
 static int take_sample(struct scanner *s, double code, double now_s)
 {
 	double share =
 		(code - s->levels.low) / (s->levels.high - s->levels.low);
-	double progress = s->scan->high ? 1 - share : share;
+	double progress = s->state.high ? 1 - share : share;
 
 	if (isnan(code))
 		return 0;
-	if (!s->scan->started) {
-		s->scan->started = true;
-		s->scan->high = share > 0.5;
+	if (!s->state.started) {
+		s->state.started = true;
+		s->state.high = share > 0.5;
+		s->scan->opened_high = s->state.high;
+		s->scan->opened_at_rest =
+			leap_min(share, 1 - share) <= s->onset;
 		progress = 0;
 	}
 	if (progress <= s->onset) {
 		rest_at(s, now_s);
 		return 0;
 	}
-	if (progress > 0.5 && !s->scan->beyond) {
-		if (!s->scan->crossed)
-			s->scan->edge.early_s = s->scan->previous_s;
-		s->scan->edge.late_s = now_s;
-		s->scan->crossed = true;
+	if (progress > 0.5 && !s->state.beyond) {
+		if (!s->state.crossed)
+			s->state.edge.early_s = s->state.previous_s;
+		s->state.edge.late_s = now_s;
+		s->state.crossed = true;
 	}
-	s->scan->beyond = progress > 0.5;
-	s->scan->previous_s = now_s;
+	s->state.beyond = progress > 0.5;
+	s->state.previous_s = now_s;
 	return progress >= CONFIRM ? confirm_edge(s, now_s) : 0;
 }
 
@@ -139,7 +146,7 @@ static int scan_block(struct scanner *s)
 	int err = 0;
 
 	for (size_t i = 0; i < count && !err; i++) {
-		size_t next = s->scan->started ? skip_rest(s, i) : i;
+		size_t next = s->state.started ? skip_rest(s, i) : i;
 
 		if (next > i)
 			rest_at(s, time_s(s, next - 1));
@@ -148,6 +155,7 @@ static int scan_block(struct scanner *s)
 			err = take_sample(s, leap_code_at(s->code, s->codes, i),
 					  time_s(s, i));
 	}
+	s->scan->state = s->state;
 	return err;
 }
 
@@ -161,6 +169,7 @@ int leap_scan_block(struct leap_scan *scan, const struct leap_wire *wire,
 		.levels = *levels,
 		.onset = onset_of(levels),
 		.scan = scan,
+		.state = scan->state,
 		.block = leap_capture_block(wire->capture, wire->stream, b),
 		.codes = leap_wire_codes(wire, b),
 	};

@@ -11,6 +11,17 @@ struct leap_crossing {
 	double climb_s; /* from the last sample at rest to edge.early_s */
 };
 
+/* What the wire was doing at the last sample. */
+struct leap_wire_state {
+	bool started;
+	bool high;
+	bool crossed; /* it has passed half-way since it was last at rest */
+	bool beyond; /* it was past half-way */
+	double previous_s;
+	double rest_s;
+	struct leap_event edge;
+};
+
 /*
  * A scan of one segment. It starts zeroed but for `next_block`. Its owner frees
  * crossings.at with free().
@@ -20,15 +31,9 @@ struct leap_scan {
 	LEAP_ARRAY(struct leap_crossing) crossings;
 	size_t dropped; /* the crossings before those */
 	size_t damaged_blocks;
-
-	/* What the wire was doing at the last sample. */
-	bool started;
-	bool high;
-	bool crossed; /* it has passed half-way since it was last at rest */
-	bool beyond; /* it was past half-way */
-	double previous_s;
-	double rest_s;
-	struct leap_event edge;
+	struct leap_wire_state state;
+	bool opened_at_rest; /* its first sample was at rest, */
+	bool opened_high; /* and on this level */
 };
 
 /* Consecutive edges. Their owner frees both arrays with free(). */

@@ -129,17 +129,13 @@ static bool cross_span(struct sweep *sweep, size_t from, size_t to)
  * Stores each knot's polygon in `trace`, unless that is NULL. Knots before the
  * first tie get a polygon without corners, which here means any map.
  */
-static bool sweep_forwards(const struct leap_lattice *lattice,
-			   struct leap_leeway leeway,
-			   struct leap_polygon *trace)
+static bool sweep_forwards(struct sweep *sweep, struct leap_polygon *trace)
 {
-	struct sweep sweep = { .lattice = lattice, .leeway = leeway };
-
-	for (size_t k = 1; k < lattice->knot_count; k++) {
-		if (!cross_span(&sweep, k - 1, k))
+	for (size_t k = 1; k < sweep->lattice->knot_count; k++) {
+		if (!cross_span(sweep, k - 1, k))
 			return false;
 		if (trace)
-			trace[k] = sweep.polygon;
+			trace[k] = sweep->polygon;
 	}
 	return true;
 }
@@ -147,7 +143,24 @@ static bool sweep_forwards(const struct leap_lattice *lattice,
 bool leap_envelope_exists(const struct leap_lattice *lattice,
 			  struct leap_leeway leeway)
 {
-	return sweep_forwards(lattice, leeway, NULL);
+	struct sweep sweep = { .lattice = lattice, .leeway = leeway };
+
+	return sweep_forwards(&sweep, NULL);
+}
+
+/* Straight maps need no sweep back, since the last polygon has seen all ties.
+ */
+bool leap_envelope_line(const struct leap_lattice *lattice, double slack_s,
+			double at_s, struct leap_corner *line)
+{
+	struct sweep sweep = { .lattice = lattice, .leeway.slack_s = slack_s };
+
+	if (!sweep_forwards(&sweep, NULL))
+		return false;
+	leap_polygon_advance(&sweep.polygon,
+			     at_s - lattice->knots_s[lattice->knot_count - 1]);
+	*line = leap_polygon_centre(&sweep.polygon);
+	return true;
 }
 
 static bool sweep_backwards(const struct leap_lattice *lattice,
@@ -167,7 +180,7 @@ static bool sweep_backwards(const struct leap_lattice *lattice,
 		if (!both->count)
 			return false;
 		sections[k].range = leap_polygon_range(both, 0);
-		sections[k].centre_s = leap_polygon_centre_s(both);
+		sections[k].centre_s = leap_polygon_centre(both).offset_s;
 		if (k && !cross_span(&sweep, k, k - 1))
 			return false;
 	}
@@ -179,11 +192,12 @@ int leap_envelope(const struct leap_lattice *lattice, struct leap_leeway leeway,
 {
 	struct leap_polygon *trace =
 		calloc(lattice->knot_count, sizeof(*trace));
+	struct sweep sweep = { .lattice = lattice, .leeway = leeway };
 	bool exists;
 
 	if (!trace)
 		return -ENOMEM;
-	exists = sweep_forwards(lattice, leeway, trace) &&
+	exists = sweep_forwards(&sweep, trace) &&
 		 sweep_backwards(lattice, leeway, trace, sections);
 	free(trace);
 	return exists ? 0 : -EDOM;

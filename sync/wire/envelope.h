@@ -37,6 +37,13 @@ bool leap_envelope_exists(const struct leap_lattice *lattice,
 			  struct leap_leeway leeway);
 
 /*
+ * Returns whether any straight map is allowed with this slack. If so, `line`
+ * receives the centroid of those maps, at stream time `at_s`.
+ */
+bool leap_envelope_line(const struct leap_lattice *lattice, double slack_s,
+			double at_s, struct leap_corner *line);
+
+/*
  * Fills `sections`, which has one entry for each knot. Each range contains
  * every allowed map, and may be slightly wider. Returns 0, -ENOMEM, or -EDOM if
  * no map is allowed.

@@ -47,6 +47,12 @@
  * knots 0.25, 1 and 4 s apart.
  */
 #define KNOT_SPACING_S 1.0
+/*
+ * Where a long capture's clock is steady, half as many knots raise the median
+ * bound by a twentieth, and halve the size of the map.
+ */
+#define STEADY_KNOT_SPACING_S 2.0
+#define LONG_WINDOW_TIES 2048
 #define SPACING_PICKS 64 /* the gaps between ties that show the usual gap */
 /*
  * The top rung has a slack of 0.2e-6 * 2^(25 - 8) s, which is 26 ms. That is
@@ -102,6 +108,7 @@ struct fit {
 	int rung; /* the lowest that allows a map */
 	/* The same, or higher if many outliers were dropped to reach that. */
 	int bound_rung;
+	struct leap_corner line; /* on rung 0, the estimate at `stream_s` */
 };
 
 static double reference_s(const struct fit *fit, double stream_s)
@@ -161,7 +168,7 @@ static void make_ties(struct fit *fit)
 }
 
 /* Knots are no closer than the ties usually are, so that they stay few. */
-static double knot_spacing_s(const struct fit *fit)
+static double usual_gap_s(const struct fit *fit)
 {
 	size_t count = fit->lattice.tie_count - 1;
 	size_t step = count / SPACING_PICKS + 1;
@@ -171,8 +178,7 @@ static double knot_spacing_s(const struct fit *fit)
 	for (size_t i = 0; i < count; i += step)
 		gaps_s[picks++] =
 			fit->ties[i + 1].stream_s - fit->ties[i].stream_s;
-	return leap_max(KNOT_SPACING_S,
-			gsl_stats_select(gaps_s, 1, picks, picks / 2));
+	return gsl_stats_select(gaps_s, 1, picks, picks / 2);
 }
 
 /*
@@ -208,12 +214,14 @@ static int add_knots(struct fit *fit, double at_s, double end_s,
 	return 0;
 }
 
-static int place_knots(struct fit *fit)
+static int place_knots(struct fit *fit, double least_s)
 {
 	const struct leap_window *window = fit->window;
-	double spacing_s = knot_spacing_s(fit);
-	int err = add_knots(fit, window->begin_s, window->from_s, spacing_s);
+	double spacing_s = leap_max(least_s, usual_gap_s(fit));
+	int err;
 
+	fit->knots_s.count = 0;
+	err = add_knots(fit, window->begin_s, window->from_s, spacing_s);
 	fit->first_knot = fit->knots_s.count;
 	if (!err)
 		err = add_knots(fit, window->from_s, window->to_s, spacing_s);
@@ -237,11 +245,18 @@ static struct leap_leeway leeway_at(int rung)
 				     ROUNDING_S + SLACK_S2 * curvature };
 }
 
-/* Returns the lowest rung that allows a map, or RUNGS if none does. */
-static int lowest_rung(const struct leap_lattice *lattice)
+/*
+ * Returns the lowest rung that allows a map, or RUNGS if none does. If that is
+ * rung 0, `line` receives the centroid.
+ */
+static int lowest_rung(const struct fit *fit,
+		       const struct leap_lattice *lattice,
+		       struct leap_corner *line)
 {
-	int rung = 0;
+	int rung = 1;
 
+	if (leap_envelope_line(lattice, ROUNDING_S, fit->stream_s, line))
+		return 0;
 	while (rung < RUNGS && !leap_envelope_exists(lattice, leeway_at(rung)))
 		rung++;
 	return rung;
@@ -262,7 +277,7 @@ static void settle_rungs(struct fit *fit)
 {
 	static const double tolerances[] = { 0.25, 0.04, 0.01 };
 	size_t all = fit->lattice.tie_count;
-	int rung = lowest_rung(&fit->lattice);
+	int rung = lowest_rung(fit, &fit->lattice, &fit->line);
 
 	fit->bound_rung = rung;
 	for (size_t i = 0; i < LEAP_COUNT(tolerances) && rung > CRYSTAL_RUNG;
@@ -276,7 +291,7 @@ static void settle_rungs(struct fit *fit)
 					   tolerances[i], fit->spare_ties);
 		if (fewer.tie_count == fit->lattice.tie_count)
 			continue;
-		lower = lowest_rung(&fewer);
+		lower = lowest_rung(fit, &fewer, &fit->line);
 		if (lower > rung - 2)
 			continue;
 		rung = lower;
@@ -289,25 +304,21 @@ static void settle_rungs(struct fit *fit)
 	fit->rung = rung;
 }
 
-/*
- * Sets each section's centre to the estimate. If a straight line fits, that is
- * the centroid of all such lines. `spare` has room for as many sections.
- */
-static int estimate(const struct fit *fit, struct leap_section *sections,
-		    struct leap_section *spare)
+/* Sets each section's centre to the estimate. */
+static int estimate(const struct fit *fit, struct leap_section *sections)
 {
-	int err;
+	size_t count = fit->knots_s.count;
 
 	if (fit->rung)
 		return leap_smooth(&fit->lattice, leeway_at(fit->rung),
 				   !fit->first_knot ||
-					   fit->last_knot + 1 ==
-						   fit->knots_s.count,
+					   fit->last_knot + 1 == count,
 				   sections);
-	err = leap_envelope(&fit->lattice, leeway_at(0), spare);
-	for (size_t k = 0; k < fit->knots_s.count && !err; k++)
-		sections[k].centre_s = spare[k].centre_s;
-	return err;
+	for (size_t k = 0; k < count; k++)
+		sections[k].centre_s =
+			fit->line.offset_s +
+			fit->line.rate * (fit->knots_s.at[k] - fit->stream_s);
+	return 0;
 }
 
 static struct leap_leeway bound_leeway(const struct fit *fit)
@@ -367,23 +378,35 @@ static int fit_knots(struct fit *fit, struct leap_piece *piece)
 	struct leap_section *sections;
 	int err;
 
-	settle_rungs(fit);
-	if (fit->bound_rung == RUNGS)
-		return -EDOM;
 	if (LEAP_RESERVE(piece->knots, count))
 		return -ENOMEM;
-	sections = calloc(2 * count, sizeof(*sections));
+	sections = calloc(count, sizeof(*sections));
 	if (!sections)
 		return -ENOMEM;
 	err = leap_envelope(&fit->lattice, bound_leeway(fit), sections);
 	if (!err)
-		err = estimate(fit, sections, sections + count);
+		err = estimate(fit, sections);
 	if (!err) {
 		set_knots(fit, sections, piece->knots.at);
 		keep_core(fit, piece);
 	}
 	free(sections);
 	return err;
+}
+
+static int settle_lattice(struct fit *fit)
+{
+	int err = place_knots(fit, KNOT_SPACING_S);
+
+	if (err)
+		return err;
+	settle_rungs(fit);
+	if (fit->bound_rung == RUNGS)
+		return -EDOM;
+	if (fit->bound_rung + BOUND_RUNGS <= CRYSTAL_RUNG &&
+	    fit->lattice.tie_count >= LONG_WINDOW_TIES)
+		return place_knots(fit, STEADY_KNOT_SPACING_S);
+	return 0;
 }
 
 int leap_fit(const struct leap_window *window, struct leap_piece *piece)
@@ -400,7 +423,7 @@ int leap_fit(const struct leap_window *window, struct leap_piece *piece)
 	fit.spare_ties = fit.ties + window->count;
 	fit_reference(&fit);
 	make_ties(&fit);
-	err = place_knots(&fit);
+	err = settle_lattice(&fit);
 	if (!err)
 		err = fit_knots(&fit, piece);
 	free(fit.knots_s.at);

@@ -48,6 +48,22 @@ struct survey {
 	struct leap_poll *poll;
 };
 
+int leap_wire_open(struct leap_wire *wire, bool is_pin)
+{
+	wire->reader = leap_block_reader_new(
+		(struct leap_block_source){ .capture = wire->capture });
+	wire->levels =
+		is_pin ? calloc(LEAP_MAX_BLOCK_SCANS, sizeof(*wire->levels)) :
+			 NULL;
+	return wire->reader && (wire->levels || !is_pin) ? 0 : -ENOMEM;
+}
+
+void leap_wire_close(struct leap_wire *wire)
+{
+	leap_block_reader_free(wire->reader);
+	free(wire->levels);
+}
+
 double leap_wire_value(const struct leap_wire *wire, double code)
 {
 	return leap_channel_value(&wire->about->channels[wire->channel], code);

@@ -66,6 +66,15 @@ int leap_levels_find(const struct leap_wire *wire, struct leap_poll *settled,
 int leap_levels_find_overall(const struct leap_wire *wire,
 			     struct leap_levels *levels);
 
+/*
+ * Gives the wire a reader of its own, and room for the levels if it is a pin.
+ * Returns 0 or -ENOMEM. Call leap_wire_close() whatever the result.
+ */
+int leap_wire_open(struct leap_wire *wire, bool is_pin);
+
+/* Frees what leap_wire_open() allocated. */
+void leap_wire_close(struct leap_wire *wire);
+
 /* Returns the type of what leap_wire_codes() returns. */
 static inline enum leap_code leap_wire_code(const struct leap_wire *wire)
 {

@@ -236,9 +236,10 @@ struct leap_range leap_polygon_range(const struct leap_polygon *polygon,
 	return range;
 }
 
-double leap_polygon_centre_s(const struct leap_polygon *polygon)
+struct leap_corner leap_polygon_centre(const struct leap_polygon *polygon)
 {
-	double area = 0, moment = 0;
+	struct leap_corner moment = { 0, 0 };
+	double area = 0;
 
 	for (size_t i = 2; i < polygon->count; i++) {
 		struct leap_corner a =
@@ -247,7 +248,7 @@ double leap_polygon_centre_s(const struct leap_polygon *polygon)
 		double part = fabs(cross(a, b));
 
 		area += part;
-		moment += part * (a.offset_s + b.offset_s) / 3;
+		moment = along(moment, along(a, b, 1), part);
 	}
-	return polygon->at[0].offset_s + (area > 0 ? moment / area : 0);
+	return along(polygon->at[0], moment, area > 0 ? 1 / (3 * area) : 0);
 }

@@ -57,7 +57,7 @@ void leap_polygon_widen(struct leap_polygon *polygon, double change);
 struct leap_range leap_polygon_range(const struct leap_polygon *polygon,
 				     double elapsed_s);
 
-/* Returns the offset of the centroid. The polygon must not be empty. */
-double leap_polygon_centre_s(const struct leap_polygon *polygon);
+/* Returns the centroid. The polygon must not be empty. */
+struct leap_corner leap_polygon_centre(const struct leap_polygon *polygon);
 
 #endif

@@ -41,18 +41,26 @@ struct step {
 
 static int scan_edges(struct step *s)
 {
+	const struct leap_ahead *ahead = s->w->ahead;
 	struct leap_scan *scan = &s->t->scan;
 	size_t end = s->segment->first_block + s->segment->block_count;
 
 	for (;;) {
+		int err;
+
 		if (leap_scan_found(scan) > SPARE_EDGES + 4 * s->w->mark_count)
 			return -E2BIG;
 		if (scan->crossings.count >= LEAP_STEP_EDGES)
 			return 0;
 		if (scan->next_block == end)
 			break;
-		if (leap_scan_block(scan, &s->w->wire, &s->w->levels))
-			return -ENOMEM;
+		if (ahead && leap_ahead_is_behind(ahead, scan->next_block))
+			return -EBUSY;
+		err = ahead ? leap_ahead_scan(ahead, scan) : -ENOENT;
+		if (err == -ENOENT)
+			err = leap_scan_block(scan, &s->w->wire, &s->w->levels);
+		if (err)
+			return err;
 	}
 	s->has_last_edges = true;
 	return s->w->finishing ? 0 : -EAGAIN;

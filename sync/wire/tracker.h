@@ -42,7 +42,8 @@ leap_tracker_start(const struct leap_segment *segment, size_t hint_mark)
 
 /*
  * Matches the next edges. The steps are the same however much of the capture
- * there was at each. Returns 0, -EAGAIN, -ENOMEM, or a refusal:
+ * there was at each. Returns 0, -EAGAIN, -ENOMEM, -EBUSY if more should be read
+ * ahead first, or a refusal:
  *
  *  -E2BIG     there are far more edges than marks
  *  -ENOTUNIQ  several offsets match, and nothing chooses between them

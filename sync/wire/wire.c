@@ -289,7 +289,7 @@ int leap_map_by_wire(const struct leap_sync_job *job,
 	};
 	struct leap_wire_progress scratch = { 0 };
 	bool resumes = job->progress && job->marks == job->own_marks;
-	int err = -ENOMEM;
+	int err;
 
 	if (!w.mark_count)
 		return leap_job_fail(
@@ -298,17 +298,12 @@ int leap_map_by_wire(const struct leap_sync_job *job,
 			"mark` with `leap sync RUN MARKS`, or set the sync "
 			"line to \"none\" for coarse timing",
 			channel(&w).text);
-	w.wire.reader = leap_block_reader_new(
-		(struct leap_block_source){ .capture = job->capture });
-	if (sync->in_port)
-		w.wire.levels =
-			calloc(LEAP_MAX_BLOCK_SCANS, sizeof(*w.wire.levels));
-	if (w.wire.reader && (w.wire.levels || !sync->in_port))
+	err = leap_wire_open(&w.wire, sync->in_port);
+	if (!err)
 		err = map_segments(&w, resumes ? job->progress : &scratch, maps,
 				   count);
 	leap_progress_clear(&scratch);
-	leap_block_reader_free(w.wire.reader);
-	free(w.wire.levels);
+	leap_wire_close(&w.wire);
 	leap_wiring_free(&w);
 	return err == -ENOMEM ? leap_fail_memory(job->diag) : err;
 }

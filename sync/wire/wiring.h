@@ -3,7 +3,7 @@
 #define LEAP_SYNC_WIRE_WIRING_H
 
 #include "sync/context.h"
-#include "sync/wire/edges.h"
+#include "sync/wire/ahead.h"
 #include "sync/wire/trail.h"
 
 /* How many edges are matched at a time, and against how many marks. */
@@ -24,6 +24,7 @@ struct leap_wiring {
 	 */
 	bool finishing;
 	bool wanted_marks; /* more of them could have changed a result */
+	const struct leap_ahead *ahead; /* or NULL */
 
 	/* The events in hand, and the matches between them. */
 	struct leap_edges edges;
