@@ -74,7 +74,7 @@ test-threads:
 	+@$(AGAIN) -s BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' all \
 		$(addprefix $(BUILD)/threads/tests/,unit/test_sampler unit/test_batches \
 			unit/test_big_array unit/test_index clients/client models/mcc_model models/powersensor_model \
-			models/libjsdrv.so)
+			models/libjsdrv.so bench/paced_calipers)
 	@TSAN_OPTIONS=halt_on_error=1 $(FIXED_ADDRESSES) \
 		tests/run $(BUILD)/threads $(THREAD_TESTS)
 

@@ -35,6 +35,11 @@ SIM=sim,rails=2,watts=2
 	[ "$(cells tag <run/regions.tsv | grep -v '^@' | sort -u | xargs)" = "a b c d" ]
 }
 
+@test "the marker reads the device, and the writer drains libleap's calipers" {
+	leap acquire -d $SIM -o run -- "$LEAP_BUILD/tests/bench/paced_calipers" 10000 1.2
+	near "$(cells mean_w tag=@command rail=total <run/summary.tsv)" 4 0.01
+}
+
 @test "a polled sensor hands over its stamps" {
 	hwmon_chip 0 meter 1-0040 power1_label=board power1_input=2000000 update_interval=5
 	leap acquire -d hwmon -o run -- sleep 0.5
