@@ -64,10 +64,11 @@ for _ in $(seq $KILLS); do
 	from=$(getticks)
 	sleep "1.$((RANDOM % 10))$((RANDOM % 10))"
 	guardian=$(pgrep -P $!)
+	disown
 	kill -STOP "$guardian"
 	kill -KILL $! "$guardian"
 	to=$(getticks)
-	wait $! 2>/dev/null || true
+	sleep 0.2
 	echo "until the kill, last, $from, $to" >last
 	awk -v hz="$hz" -v from="$from" -v to="$to" \
 		-v coverage="$(leap report run -e last --format json 2>log | jq '.[0].coverage')" \
@@ -76,9 +77,8 @@ for _ in $(seq $KILLS); do
 		'BEGIN { print (1 - coverage) * (to - from) / hz, (to - mark) / hz, (to - caliper) / hz }' >>lost
 	rm -r run
 done
-column=0
-for what in samples marks calipers; do
-	figure "most lost in $KILLS kills: $what" s 0.5 "$(cut -d ' ' -f $((++column)) lost | sort -g | tail -n 1)"
+for what in 1:samples 2:marks 3:calipers; do
+	figure "most lost in $KILLS kills: ${what#*:}" s 0.5 "$(cut -d ' ' -f "${what%:*}" lost | sort -g | tail -n 1)"
 done
 
 # The board waits for its own thread, so a run that loses nothing may still lag.
