@@ -64,9 +64,9 @@ static double mean_v(const struct averager *a, size_t rail,
 	       (end_s - begin_s);
 }
 
-/* A rail's power comes before its current, whose product it completes. */
+/* Under a measured supply, the mean `before` a current is its rail's power. */
 static void put_codes(const struct averager *a, struct leap_series series,
-		      struct leap_stretch span, const double *means,
+		      struct leap_stretch span, double mean, double before,
 		      float *codes)
 {
 	const struct leap_rail *rail =
@@ -74,16 +74,16 @@ static void put_codes(const struct averager *a, struct leap_series series,
 	float *input = &codes[rail->input.channel];
 
 	if (leap_rail_assumes_supply(rail)) {
-		*input = narrowed(*means / rail->supply_v);
+		*input = narrowed(mean / rail->supply_v);
 	} else if (!rail->supply.present) {
-		*input = narrowed(*means);
+		*input = narrowed(mean);
 	} else if (series.quantity == LEAP_RAIL_CURRENT) {
 		float volts = narrowed(mean_v(a, series.rail, span));
 
-		*input = narrowed(*means);
+		*input = narrowed(mean);
 		codes[rail->supply.channel] = volts;
 		codes[rail->covariance.channel] =
-			narrowed(means[-1] - (double)*input * volts);
+			narrowed(before - (double)*input * volts);
 	}
 }
 
@@ -109,17 +109,18 @@ static int put_page(struct averager *a, const struct leap_cells *cells,
 	for (size_t at = 0; at < count && !ret; at++) {
 		const struct leap_stretch span = { edges_s[at],
 						   edges_s[at + 1] };
-		double means[LEAP_MOST_KEPT_SERIES];
+		double before = NAN;
 		float codes[LEAP_MAX_CHANNELS] = { 0 };
 
 		for (size_t i = 0; i < a->count; i++) {
 			struct leap_kept_cell *cell = &a->pages[i].cells[at];
+			double mean = describe(a, a->curves[i], span, cell);
 
-			means[i] = describe(a, a->curves[i], span, cell);
 			leap_kept_sums_add(&a->sums[i], cell,
 					   span.end_s - span.begin_s);
-			put_codes(a, a->curves[i]->series, span, &means[i],
+			put_codes(a, a->curves[i]->series, span, mean, before,
 				  codes);
+			before = mean;
 		}
 		ret = put_scan(
 			a, codes,
