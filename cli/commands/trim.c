@@ -10,8 +10,8 @@
 static const char help[] =
 	"Usage: leap trim RUN -o SMALL [--rate HZ] [--from S] [--to S]\n"
 	"\n"
-	"Writes a new, smaller run: a stretch of RUN, or means at a lower rate, or both.\n"
-	"RUN's own calipers keep their energy, charge, error and flags. Calipers that are\n"
+	"Writes a smaller run: a stretch of RUN, or means at a lower rate, or both.\n"
+	"RUN's own calipers keep their energy, charge, error and flags. Those that are\n"
 	"added later get the wider error of the means. RUN is not changed.\n"
 	"\n"
 	"A stretch keeps the calipers and iterations that lie wholly within it, and the\n"
