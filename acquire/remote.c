@@ -16,6 +16,7 @@
 #include "base/escape.h"
 #include "base/host.h"
 #include "base/number.h"
+#include "base/print.h"
 #include "run/join.h"
 
 #define FETCHED_FOLDER "remote"
@@ -95,7 +96,7 @@ static char *shell_command(const struct leap_remote *remote, const char *script,
 {
 	char *text = NULL;
 	size_t bytes;
-	FILE *out = open_memstream(&text, &bytes);
+	FILE *out = leap_text_stream(&text, &bytes);
 
 	if (!out)
 		return NULL;

@@ -7,8 +7,9 @@
 #include <string.h>
 #include <sys/resource.h>
 
-static pthread_mutex_t subjects_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t notes_lock = PTHREAD_MUTEX_INITIALIZER;
 static char subjects[LEAP_SUBJECT_READ + 1][512];
+static struct leap_diag first_omission;
 
 static _Thread_local struct full_folder {
 	const char *path;
@@ -57,6 +58,8 @@ static const char *file_remedy(int number)
 	case EFBIG:
 		return "; raise the file size limit (ulimit -f), or use "
 		       "another disk";
+	case ENOMEM:
+		return "; end other programs, or raise any limit (ulimit -v)";
 	case LEAP_EPLANTED:
 		return "; root follows none, so remove it, or give the real "
 		       "path";
@@ -78,9 +81,9 @@ void leap_set_file_error(struct leap_diag *diag, int number, const char *action,
 
 void leap_note_subject(enum leap_subject kind, const char *path)
 {
-	pthread_mutex_lock(&subjects_lock);
+	pthread_mutex_lock(&notes_lock);
 	snprintf(subjects[kind], sizeof(subjects[kind]), "%s", path);
-	pthread_mutex_unlock(&subjects_lock);
+	pthread_mutex_unlock(&notes_lock);
 }
 
 void leap_note_full_folder(const char *folder, int number, size_t bytes)
@@ -125,9 +128,31 @@ void leap_set_memory_error(struct leap_diag *diag)
 {
 	const char *subject = subjects[LEAP_SUBJECT_READ];
 
-	pthread_mutex_lock(&subjects_lock);
+	pthread_mutex_lock(&notes_lock);
 	if (!*subject)
 		subject = subjects[LEAP_SUBJECT_JOB];
 	set_memory_error(diag, *subject ? subject : NULL);
-	pthread_mutex_unlock(&subjects_lock);
+	pthread_mutex_unlock(&notes_lock);
+}
+
+void leap_note_omission(void)
+{
+	struct leap_diag diag = { 0 };
+
+	leap_set_memory_error(&diag);
+	pthread_mutex_lock(&notes_lock);
+	if (!*first_omission.error)
+		first_omission = diag;
+	pthread_mutex_unlock(&notes_lock);
+}
+
+int leap_check_omissions(struct leap_diag *diag)
+{
+	int ret = 0;
+
+	pthread_mutex_lock(&notes_lock);
+	if (*first_omission.error)
+		ret = leap_fail(diag, -ENOMEM, "%s", first_omission.error);
+	pthread_mutex_unlock(&notes_lock);
+	return ret;
 }

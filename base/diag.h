@@ -94,6 +94,16 @@ static inline int leap_fail_memory(struct leap_diag *diag)
 	return -ENOMEM;
 }
 
+/*
+ * Notes that code which cannot fail has left something out for want of memory,
+ * such as a warning or a file that is optional. Results are suspect from then
+ * on.
+ */
+void leap_note_omission(void);
+
+/* Returns 0, or else -ENOMEM with the message for the first such omission. */
+int leap_check_omissions(struct leap_diag *diag);
+
 /* Stores "PATH: cannot ACTION: reason; remedy" for the errno `number`. */
 void leap_set_file_error(struct leap_diag *diag, int number, const char *action,
 			 const char *path);

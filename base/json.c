@@ -125,10 +125,16 @@ const char *leap_json_excess(const char *text, size_t bytes, size_t most_values)
 
 cJSON *leap_json_parse(const char *text, size_t bytes)
 {
+	cJSON *json;
+
 	if (bytes > LEAP_MAX_JSON_BYTES ||
 	    leap_json_excess(text, bytes, LEAP_MAX_JSON_VALUES))
 		return NULL;
-	return cJSON_ParseWithLength(text, bytes);
+	errno = 0;
+	json = cJSON_ParseWithLength(text, bytes);
+	if (!json && errno == ENOMEM)
+		leap_note_omission();
+	return json;
 }
 
 char *leap_json_load_text(const char *path, size_t *bytes)
@@ -136,12 +142,15 @@ char *leap_json_load_text(const char *path, size_t *bytes)
 	struct leap_diag ignored = { 0 };
 	struct stat status;
 	char *text;
+	int ret;
 
 	if (stat(path, &status) || status.st_size > LEAP_MAX_JSON_BYTES ||
-	    leap_file_vet(path, &ignored) ||
-	    leap_file_read(path, LEAP_MAX_JSON_BYTES, &text, bytes, &ignored))
+	    leap_file_vet(path, &ignored))
 		return NULL;
-	return text;
+	ret = leap_file_read(path, LEAP_MAX_JSON_BYTES, &text, bytes, &ignored);
+	if (ret == -ENOMEM)
+		leap_note_omission();
+	return ret ? NULL : text;
 }
 
 cJSON *leap_json_load(const char *path)

@@ -178,8 +178,11 @@ static int parse(const char *path, char *source, cJSON **json,
 			"brackets nested more than %d deep, or over %d values; "
 			"check that this is the right file",
 			LEAP_MAX_JSON_DEPTH, MOST_VALUES);
+	errno = 0;
 	if (!fault)
 		*json = cJSON_ParseWithOpts(source, &fault, true);
+	if (!*json && errno == ENOMEM)
+		return leap_fail_file(diag, "read", path);
 	if (!*json)
 		return fail_syntax(path, source, fault ? fault : source, diag);
 	number_lines(*json, source);

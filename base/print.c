@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/utf8.h"
 
 void leap_print(FILE *out, const char *format, ...)
@@ -24,7 +25,7 @@ void leap_print(FILE *out, const char *format, ...)
 		va_end(args);
 	}
 	if (length < 0) {
-		fputs("(out of memory)\n", out);
+		leap_note_omission();
 		return;
 	}
 	while (ending > format + leading && ending[-1] == '\n')
@@ -35,6 +36,57 @@ void leap_print(FILE *out, const char *format, ...)
 	fputs(ending, out);
 	if (text != line)
 		free(text);
+}
+
+struct text_stream {
+	LEAP_ARRAY(char) all;
+	char **text;
+	size_t *bytes;
+	bool failed;
+};
+
+static ssize_t write_text(void *context, const char *data, size_t bytes)
+{
+	struct text_stream *stream = context;
+
+	if (LEAP_RESERVE(stream->all, stream->all.count + bytes + 1)) {
+		stream->failed = true;
+		return 0;
+	}
+	*(char *)mempcpy(stream->all.at + stream->all.count, data, bytes) =
+		'\0';
+	stream->all.count += bytes;
+	*stream->text = stream->all.at;
+	*stream->bytes = stream->all.count;
+	return (ssize_t)bytes;
+}
+
+/* Even a stream that got nothing leaves a string. */
+static int close_text(void *context)
+{
+	struct text_stream *stream = context;
+	bool failed;
+
+	write_text(stream, "", 0);
+	failed = stream->failed;
+	free(stream);
+	return failed ? EOF : 0;
+}
+
+FILE *leap_text_stream(char **text, size_t *bytes)
+{
+	const cookie_io_functions_t functions = { .write = write_text,
+						  .close = close_text };
+	struct text_stream *stream = malloc(sizeof(*stream));
+	FILE *out = stream ? fopencookie(stream, "w", functions) : NULL;
+
+	*text = NULL;
+	*bytes = 0;
+	if (out)
+		*stream = (struct text_stream){ .text = text, .bytes = bytes };
+	else
+		free(stream);
+	return out;
 }
 
 struct leap_phrase leap_phrase(const char *format, ...)

@@ -20,6 +20,12 @@
 void leap_print(FILE *out, const char *format, ...) LEAP_PRINTF(2);
 
 /*
+ * Works like open_memstream(), whose stream silently drops what it finds no
+ * memory for. With this one fclose() then fails. The stream cannot seek.
+ */
+FILE *leap_text_stream(char **text, size_t *bytes);
+
+/*
  * Expands to the two arguments of a "%s%s": `before` and `text`, or two empty
  * strings if `text` is NULL. It evaluates `text` more than once.
  */

@@ -62,6 +62,7 @@ static int read_header(struct leap_capture *capture,
 	const char *path = capture->path.text;
 	struct leap_disk_preamble preamble;
 	struct leap_record record;
+	int found;
 
 	if (pread(capture->fd, &preamble, sizeof(preamble), 0) !=
 		    sizeof(preamble) ||
@@ -76,8 +77,10 @@ static int read_header(struct leap_capture *capture,
 				 "%s: format version %" PRIu32 ", and this "
 				 "leap reads version %d; use a newer leap",
 				 path, preamble.version, LEAP_FORMAT_VERSION);
-	if (leap_records_next(records, &record) <= 0 ||
-	    record.frame.type != LEAP_RECORD_HEADER)
+	found = leap_records_next(records, &record);
+	if (found == -ENOMEM)
+		return leap_fail_memory(diag);
+	if (found <= 0 || record.frame.type != LEAP_RECORD_HEADER)
 		return leap_fail(diag, -EBADMSG,
 				 "%s: its header is damaged or cut short; "
 				 "copy the run again, or repeat it",

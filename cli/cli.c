@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/print.h"
@@ -84,9 +85,15 @@ void cli_begin(void)
 
 int cli_end(int status)
 {
+	struct leap_diag omission = { 0 };
+
 	if (fflush(stdout) || ferror(stdout)) {
 		leap_fail_file(&cli_diag, "write", "standard output");
 		return cli_fail();
 	}
-	return status;
+	if (!leap_check_omissions(&omission))
+		return status;
+	if (!status || strcmp(omission.error, cli_diag.error) != 0)
+		cli_say("error: %s", omission.error);
+	return status == CLI_EXIT_LEAP_FAILED ? status : CLI_EXIT_UNUSABLE;
 }

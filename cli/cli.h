@@ -38,8 +38,9 @@ int cli_watch(int argc, char **argv);
 void cli_begin(void);
 
 /*
- * Flushes standard output, and returns `status`. If any output failed, it
- * prints an error and returns CLI_EXIT_UNUSABLE instead. main() calls it last.
+ * Flushes standard output, and returns `status`. If any output failed, or
+ * anything was left out for want of memory, it prints an error and returns
+ * CLI_EXIT_UNUSABLE instead. main() calls it last.
  */
 int cli_end(int status);
 

@@ -137,6 +137,8 @@ int cli_output_fill(struct leap_output *out,
 	int ret = fill(context, out->file);
 
 	if (!ret)
+		ret = leap_check_omissions(&cli_diag);
+	if (!ret)
 		return leap_output_commit(out, &cli_diag);
 	leap_output_abandon(out);
 	return ret;

@@ -236,18 +236,22 @@ static int borrow_iterations(struct leap_analysis *analysis,
 	struct leap_diag quiet = { 0 };
 	struct leap_control own = { 0 };
 	struct leap_phrase cut = { "" };
-	int ret = 0;
+	int ret;
 
 	if (leap_control_count_own_tags(&analysis->control) ||
 	    !has_map(analysis))
 		return 0;
-	if (load_own(analysis, &own, true, &cut, &quiet))
+	ret = load_own(analysis, &own, true, &cut, &quiet);
+	if (ret == -ENOMEM) {
+		leap_control_free(&own);
+		return leap_fail(diag, ret, "%s", quiet.error);
+	}
+	if (ret)
 		leap_warn(diag,
 			  "any warm-ups, failed runs and idle baseline are not "
 			  "told apart, because of %s",
 			  quiet.error);
-	else
-		ret = leap_control_borrow_runs(&analysis->control, &own);
+	ret = ret ? 0 : leap_control_borrow_runs(&analysis->control, &own);
 	if (*cut.text)
 		leap_warn(diag,
 			  "%s: %s; the iterations are taken from run.json, but "
@@ -397,6 +401,7 @@ static int open_with(int (*begin)(struct leap_analysis *, const char *,
 	struct leap_analysis *made = calloc(1, sizeof(*made));
 	int ret;
 
+	leap_note_subject(LEAP_SUBJECT_JOB, folder);
 	*analysis = NULL;
 	if (!made)
 		return leap_fail_memory(diag);

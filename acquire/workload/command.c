@@ -15,7 +15,7 @@ char *leap_command_describe(char *const *argv)
 	char line[LONGEST_DESCRIPTION_BYTES + 1] = "";
 	char *text = NULL;
 	size_t bytes;
-	FILE *out = open_memstream(&text, &bytes);
+	FILE *out = leap_text_stream(&text, &bytes);
 
 	if (!out)
 		return NULL;
@@ -25,8 +25,10 @@ char *leap_command_describe(char *const *argv)
 	leap_utf8_put_printable(line, out);
 	if (strlen(line) == LONGEST_DESCRIPTION_BYTES)
 		fputs("...", out);
-	fclose(out);
-	return text;
+	if (!fclose(out))
+		return text;
+	free(text);
+	return NULL;
 }
 
 typedef void text_fn(char **text, void *context);

@@ -230,7 +230,7 @@ static int tell_apart(const struct expansion *job,
 {
 	char *longer = NULL;
 	size_t bytes;
-	FILE *out = open_memstream(&longer, &bytes);
+	FILE *out = leap_text_stream(&longer, &bytes);
 
 	if (!out)
 		return -ENOMEM;

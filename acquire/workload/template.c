@@ -37,7 +37,7 @@ char *leap_template_fill(const char *text, const struct leap_factors *factors,
 {
 	char *filled = NULL;
 	size_t bytes;
-	FILE *out = open_memstream(&filled, &bytes);
+	FILE *out = leap_text_stream(&filled, &bytes);
 
 	if (!out)
 		return NULL;

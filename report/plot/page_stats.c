@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/print.h"
 #include "report/compare/compare_print.h"
 #include "report/plot/claims.h"
 #include "report/plot/page_parts.h"
@@ -352,7 +353,7 @@ static bool add_verdict(cJSON *json, const struct leap_comparison *comparison,
 {
 	char *text = NULL;
 	size_t bytes;
-	FILE *out = open_memstream(&text, &bytes);
+	FILE *out = leap_text_stream(&text, &bytes);
 	bool ok;
 
 	if (!out)

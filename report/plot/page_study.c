@@ -1,6 +1,7 @@
 /* A study's figures, parameters and metrics, as the page's data. */
 #include <stdlib.h>
 
+#include "base/print.h"
 #include "report/plot/page_parts.h"
 #include "report/plot/study/figure.h"
 #include "report/stats/rounding.h"
@@ -63,7 +64,7 @@ static bool add_drawing(struct gallery *gallery, cJSON *json, const char *key,
 {
 	char *text = NULL;
 	size_t bytes = 0;
-	FILE *out = open_memstream(&text, &bytes);
+	FILE *out = leap_text_stream(&text, &bytes);
 	bool ok;
 
 	if (!out)

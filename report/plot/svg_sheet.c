@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "base/print.h"
+
 #define SMALL_EM 7.0
 #define LINE 10
 #define MOST_NOTE 2048
@@ -12,7 +14,7 @@
 int leap_svg_begin(struct leap_svg_sheet *sheet, double width)
 {
 	*sheet = (struct leap_svg_sheet){ .width = width };
-	sheet->out = open_memstream(&sheet->body, &sheet->body_bytes);
+	sheet->out = leap_text_stream(&sheet->body, &sheet->body_bytes);
 	return sheet->out ? 0 : -ENOMEM;
 }
 

@@ -69,9 +69,11 @@ int leap_stored_save(const struct leap_run *run,
 		     const struct leap_summary *summary, struct leap_diag *diag)
 {
 	struct leap_path reports = leap_run_path(run, LEAP_RUN_REPORTS);
-	int ret = save_table(leap_run_path(run, LEAP_RUN_REGIONS).text, report,
-			     NULL, diag);
+	int ret = leap_check_omissions(diag);
 
+	if (!ret)
+		ret = save_table(leap_run_path(run, LEAP_RUN_REGIONS).text,
+				 report, NULL, diag);
 	if (!ret)
 		ret = save_table(leap_run_path(run, LEAP_RUN_SUMMARY).text,
 				 report, summary, diag);

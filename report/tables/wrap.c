@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/print.h"
 #include "base/utf8.h"
 
 #define COLUMNS 80
@@ -12,7 +13,7 @@ FILE *leap_wrap_begin(struct leap_wrap *wrap, FILE *out, bool wanted)
 {
 	*wrap = (struct leap_wrap){ .out = out };
 	if (wanted)
-		wrap->memory = open_memstream(&wrap->text, &wrap->bytes);
+		wrap->memory = leap_text_stream(&wrap->text, &wrap->bytes);
 	return wrap->memory ? wrap->memory : out;
 }
 
@@ -63,7 +64,7 @@ void leap_wrap_end(struct leap_wrap *wrap, int indent)
 	if (!wrap->memory)
 		return;
 	if (fclose(wrap->memory))
-		fputs("(out of memory)\n", wrap->out);
+		leap_note_omission();
 	rest = wrap->text;
 	while (rest) {
 		put_line(wrap->out, strsep(&rest, "\n"), indent);

@@ -113,24 +113,6 @@ static void warn_of_timeouts(const struct leap_report *report,
 		  leap_study_timeouts(&report->study, row->command));
 }
 
-static struct leap_findings examine(const struct leap_summary *summary,
-				    const struct leap_summary_row *row,
-				    struct leap_diag *diag)
-{
-	struct leap_findings found = leap_row_findings(summary, row);
-
-	if (found.lacked_memory) {
-		struct leap_diag cause = { 0 };
-
-		leap_set_memory_error(&cause);
-		leap_warn(diag,
-			  "%.100s was not examined for a warm-up, a trend or "
-			  "outliers: %s",
-			  row->tag, cause.error);
-	}
-	return found;
-}
-
 void leap_advise(const struct leap_report *report,
 		 const struct leap_summary *summary, size_t rail,
 		 struct leap_diag *diag)
@@ -151,7 +133,7 @@ void leap_advise(const struct leap_report *report,
 
 		if (row->rail != rail)
 			continue;
-		found = examine(has_room ? summary : NULL, row, diag);
+		found = leap_row_findings(has_room ? summary : NULL, row);
 		if (!too_short &&
 		    leap_doubts_have(found.doubts, LEAP_DOUBT_SHORT))
 			too_short = row;
@@ -249,7 +231,7 @@ void leap_advise_by_kind(const struct leap_summary *summary, size_t rail,
 
 		if (row->rail != rail)
 			continue;
-		found = examine(summary, row, diag);
+		found = leap_row_findings(summary, row);
 		for (enum leap_doubt doubt = 0; doubt < LEAP_DOUBTS; doubt++)
 			if (leap_doubts_have(found.doubts, doubt))
 				count(&tallies[doubt], row, &found, doubt);

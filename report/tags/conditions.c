@@ -65,6 +65,8 @@ struct leap_conditions leap_conditions_of(const struct leap_summary *summary,
 	if (whole && !row->walk.by_iteration)
 		row = whole;
 	found.at = whole ? calloc(row->n + 1, sizeof(*found.at)) : NULL;
+	if (whole && !found.at)
+		leap_note_omission();
 	if (!found.at)
 		return found;
 	whole_walk = whole->walk;

@@ -120,9 +120,10 @@ static void examine(const struct leap_summary *summary,
 	double *values = leap_big_new(row->n, 2 * sizeof(*values));
 	struct leap_conditions conditions = { 0 };
 
-	found->lacked_memory = !values;
-	if (!values)
+	if (!values) {
+		leap_note_omission();
 		return;
+	}
 	leap_summary_energies(row, values);
 	if (row->walk.report->session_count > 1)
 		level_sessions(row, values);

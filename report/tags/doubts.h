@@ -24,7 +24,6 @@ struct leap_findings {
 	size_t warmup; /* how many values it takes */
 	double trend_pct;
 	size_t outliers;
-	bool lacked_memory; /* so its values were not examined */
 	/* The recorded condition that may explain each doubt. */
 	struct leap_blame blames[LEAP_DOUBTS];
 };

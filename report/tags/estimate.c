@@ -127,7 +127,13 @@ static int estimate_by(const struct leap_summary_row *row,
 	struct leap_unit unit;
 	int ret = leap_values_begin(&values, formula, walk.report, row->n);
 
-	while (!ret && values.n < row->n &&
+	if (ret) {
+		*estimate = (struct leap_estimate){ .value = NAN,
+						    .ci_half = NAN,
+						    .err = NAN };
+		return ret;
+	}
+	while (values.n < row->n &&
 	       leap_units_next(&walk, row->rail, 1, &unit)) {
 		if (formula.amount == LEAP_FACTS)
 			unit.fact = fact_of(row, &unit, fact);
@@ -141,7 +147,7 @@ static int estimate_by(const struct leap_summary_row *row,
 	if (formula.amount == LEAP_FACTS && !walk.by_iteration &&
 	    strcmp(row->tag, LEAP_TAG_COMMAND) != 0)
 		estimate->ci_half = NAN;
-	return ret;
+	return 0;
 }
 
 int leap_estimate(const struct leap_summary_row *row,

@@ -81,11 +81,17 @@ static struct leap_round name_round(const struct builder *b,
 	return row;
 }
 
+static bool is_too_large(const struct builder *b)
+{
+	return b->rounds->rows.count * b->groups.list.count > MOST_CELLS;
+}
+
 static int find_rows(struct builder *b)
 {
 	struct leap_rounds *rounds = b->rounds;
 
-	for (size_t i = 0; i < b->report->region_count; i++) {
+	for (size_t i = 0; i < b->report->region_count && !is_too_large(b);
+	     i++) {
 		const struct leap_caliper_line *caliper =
 			leap_report_region(b->report, i)->caliper;
 		struct leap_round row = name_round(b, caliper);
@@ -122,8 +128,10 @@ static bool lies_within(const struct builder *b,
 /* Orders by row and thread, and then puts outer calipers before inner ones. */
 static int compare_nesting(const void *left, const void *right, void *builder)
 {
-	const struct leap_region *x = *(const struct leap_region *const *)left;
-	const struct leap_region *y = *(const struct leap_region *const *)right;
+	const struct leap_region *x =
+		leap_big_use(*(const struct leap_region *const *)left);
+	const struct leap_region *y =
+		leap_big_use(*(const struct leap_region *const *)right);
 
 	if (*row_of(builder, x) != *row_of(builder, y))
 		return *row_of(builder, x) < *row_of(builder, y) ? -1 : 1;
@@ -143,7 +151,8 @@ static int compare_nesting(const void *left, const void *right, void *builder)
  */
 static int drop_recursion(struct builder *b, const struct leap_group *group)
 {
-	const struct leap_region **order = calloc(group->count, sizeof(void *));
+	const struct leap_region **order =
+		leap_big_new(group->count, sizeof(void *));
 	size_t count = 0;
 
 	if (!order)
@@ -153,12 +162,12 @@ static int drop_recursion(struct builder *b, const struct leap_group *group)
 			order[count++] = leap_group_member(group, n);
 	qsort_r(order, count, sizeof(void *), compare_nesting, b);
 	for (size_t n = 1, outer = 0; n < count; n++) {
-		if (lies_within(b, order[n], order[outer]))
+		if (lies_within(b, leap_big_use(order[n]), order[outer]))
 			*row_of(b, order[n]) = 0;
 		else
 			outer = n;
 	}
-	free(order);
+	leap_big_free(order);
 	return 0;
 }
 
@@ -380,8 +389,8 @@ int leap_rounds_make(const struct leap_report *report, size_t rail,
 	struct builder b = { .report = report,
 			     .rounds = rounds,
 			     .labels = leap_pool_new(),
-			     .row_of = calloc(report->region_count,
-					      sizeof(size_t)) };
+			     .row_of = leap_big_new(report->region_count,
+						    sizeof(size_t)) };
 	int ret = 0;
 
 	*rounds = (struct leap_rounds){ .rail = rail };
@@ -390,8 +399,7 @@ int leap_rounds_make(const struct leap_report *report, size_t rail,
 	    leap_groups_make(report, true, &b.groups) || find_commands(&b) ||
 	    find_rows(&b))
 		ret = leap_fail_memory(diag);
-	if (!ret && (!rounds->rows.count ||
-		     rounds->rows.count * b.groups.list.count > MOST_CELLS))
+	if (!ret && (!rounds->rows.count || is_too_large(&b)))
 		ret = leap_fail(diag, -ERANGE,
 				"%s: has %s calipers for a table of rounds; "
 				"leave out --rounds",
@@ -404,7 +412,7 @@ int leap_rounds_make(const struct leap_report *report, size_t rail,
 	leap_groups_free(&b.groups);
 	leap_pool_free(b.labels);
 	free((void *)b.commands.at);
-	free(b.row_of);
+	leap_big_free(b.row_of);
 	return ret;
 }
 
