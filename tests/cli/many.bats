@@ -48,3 +48,26 @@ many() {
 	has "$stderr" 'ulimit -f'
 	[ -z "$output" ]
 }
+
+# One rail of 2t watts, and calipers of 1 ms in no order, two tags taking turns.
+# Caliper i starts at i / 1000 s, and so takes (2 i + 1) uJ.
+@test "the statistics of calipers that do not fit in memory are those of the closed form" {
+	awk 'BEGIN { print "time (s),a (W)"; for (i = 0; i <= 20100; i++) printf "%.2f,%.2f\n", i / 100, i / 50 }' >ramp.csv
+	import_table ramp.csv -o run
+	awk 'BEGIN { for (k = 0; k < 200000; k++) { i = k * 7919 % 200000
+		printf "step %d, tag%d, %.3fs, %.3fs, work=2\n", i, i % 2, i / 1000, (i + 1) / 1000 } }' >calipers
+	leap report run -e calipers --summary --format tsv >summary.tsv
+	[ "$(cells n tag=tag0 <summary.tsv)" = 100000 ]
+	near "$(cells mean_j tag=tag0 <summary.tsv)" 0.199999 1e-7
+	near "$(cells median_j tag=tag0 <summary.tsv)" 0.199999 1e-7
+	near "$(cells median_j tag=tag1 <summary.tsv)" 0.200001 1e-7
+	near "$(cells j_per_work tag=tag1 <summary.tsv)" 0.1000005 1e-7
+	# Steps of 4 uJ: the deviation is 4 sqrt(n (n + 1) / 12) uJ.
+	near "$(cells sd_j tag=tag1 <summary.tsv)" 0.11547063 1e-7
+}
+
+@test "more than a million different tags are refused at the line that has one too many" {
+	cp -r "$ROOT/tests/data/version-1" run
+	run -2 leap report run -e <(awk 'BEGIN { while (1) printf "x, t%d, 0s, 1s\n", ++i }') --summary
+	has "$output" ":1000001: more than 1000000 different tags, commands and threads; move"
+}
