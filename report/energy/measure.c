@@ -212,8 +212,7 @@ static int by_end(const void *left, const void *right, void *unused)
 	return order ? order : by_region(left, right, unused);
 }
 
-/* Gives each region a turn. Returns whether those need sorting by their ends.
- */
+/* Gives each region a turn. Returns whether the turns need sorting. */
 static bool list_turns(const struct leap_report *report, struct turn *turns)
 {
 	double before_s = NAN;

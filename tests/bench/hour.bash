@@ -19,3 +19,8 @@ calipers() {
 				each * (i + i * 7919 % 1000 / 5000), each * (i + 0.7 + i * 6007 % 1000 / 5000)
 	}'
 }
+
+# shuffled: its input's lines, in an order that is the same each time.
+shuffled() {
+	awk '{ print NR * 7919 % 10007 "\t" $0 }' | sort -s -n -k 1,1 | cut -f 2-
+}

@@ -34,3 +34,5 @@ read -r ten_million_s million_s < <(paste -s medians)
 versus "the summary of ten million calipers" "that of a million" s 12 "$ten_million_s" "$million_s"
 figure "  its peak memory" MiB 256 "$(peak_mib "$(summary ten-million)")"
 figure "  that for a million" MiB - "$(peak_mib "$(summary million)")"
+shuffled <million >unordered
+figure "  that for a million in no order" MiB - "$(peak_mib "$(summary unordered)")"

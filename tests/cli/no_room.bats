@@ -38,7 +38,7 @@ on_small_disk() {
 		p.svg plot run -o small/p.svg
 		e.csv export run -o small/e.csv
 		e.json export run --format perfetto -o small/e.json
-		t/tag0.tsv report run -e many --summary -t small/t
+		t/tag0.flags report run -e many --summary -t small/t
 		new/capture.leap import table.csv -o small/new
 	END
 }

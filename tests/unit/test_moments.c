@@ -30,13 +30,20 @@ static void test_any_count_of_any_kind_of_values(void **state)
 	/* Of both signs, nearly equal, of a few levels, and all equal. */
 	static const struct {
 		double mean, sd, step;
-	} kinds[] = { { 0, 1, 1e-12 }, { -3, 1e-9, 1e-15 }, { 5, 1, 1 }, { 2, 0, 1 } };
+	} kinds[] = {
+		{ 0, 1, 1e-12 }, { -3, 1e-9, 1e-15 }, { 5, 1, 1 }, { 2, 0, 1 }
+	};
 	gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
 
 	for (size_t k = 0; k < LEAP_COUNT(kinds); k++) {
 		for (size_t c = 0; c < LEAP_COUNT(counts); c++) {
 			for (size_t i = 0; i < counts[c]; i++)
-				values[i] = kinds[k].mean + kinds[k].step * round(gsl_ran_gaussian(rng, kinds[k].sd) / kinds[k].step);
+				values[i] = kinds[k].mean +
+					    kinds[k].step *
+						    round(gsl_ran_gaussian(
+								  rng,
+								  kinds[k].sd) /
+							  kinds[k].step);
 			compare_with_gsl(counts[c]);
 		}
 	}
@@ -60,7 +67,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_any_count_of_any_kind_of_values),
-		cmocka_unit_test(test_the_median_of_two_even_halves_lies_between_them),
+		cmocka_unit_test(
+			test_the_median_of_two_even_halves_lies_between_them),
 		cmocka_unit_test(test_an_unknown_value_or_none_gives_no_median),
 	};
 
