@@ -517,8 +517,9 @@ leap_region_readings(const struct leap_report *report,
 	struct leap_maker *maker = origin.report->maker;
 	size_t rails = origin.report->rail_count;
 
-	return leap_big_peek(maker->readings + origin.region->record * rails,
-			     rails * sizeof(*maker->readings), maker->fetched);
+	return leap_big_peek(
+		maker->readings + LEAP_BIG_PEEK(origin.region)->record * rails,
+		rails * sizeof(*maker->readings), maker->fetched);
 }
 
 const struct leap_reading *leap_report_whole(const struct leap_report *report)

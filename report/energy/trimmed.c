@@ -97,7 +97,7 @@ uint64_t leap_trimmed_idle_key(const struct leap_report *report)
 
 	for (size_t i = 0; i < report->region_count; i++) {
 		const struct leap_caliper_line *line =
-			report->regions[i].caliper;
+			leap_report_region(report, i)->caliper;
 		struct leap_kept_key key;
 
 		if (strcmp(line->tag, LEAP_TAG_IDLE) != 0)

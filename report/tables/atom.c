@@ -104,7 +104,7 @@ static void put_tag_table(FILE *out, const struct leap_report *report,
 	}
 	for (size_t n = 0; n < group->count; n++) {
 		const struct leap_reading *readings = leap_region_readings(
-			report, leap_group_member(group, n));
+			report, *LEAP_BIG_AT(group->members, n));
 
 		for (size_t i = 0; i < 2 * rails; i++)
 			fprintf(out, "%c%s", i ? '\t' : '\n',
@@ -135,9 +135,13 @@ static int save_notes(const char *path, const struct leap_group *group,
 	struct leap_output out = { 0 };
 
 	for (size_t n = 0; n < group->count; n++) {
-		const struct leap_region *region = leap_group_member(group, n);
+		const struct leap_region *region =
+			LEAP_BIG_PEEK(*LEAP_BIG_AT(group->members, n));
+		const char *command =
+			commands ? LEAP_BIG_PEEK(region->caliper)->command :
+				   NULL;
 
-		if (commands ? !region->caliper->command : !region->flags)
+		if (commands ? !command : !region->flags)
 			continue;
 		if (!out.file) {
 			int ret = leap_output_open(&out, path, diag);
@@ -150,7 +154,7 @@ static int save_notes(const char *path, const struct leap_group *group,
 		fprintf(out.file, "%zu\t", n + 1);
 		leap_tsv_put(out.file,
 			     commands ?
-				     region->caliper->command :
+				     command :
 				     leap_flag_names(region->flags, ',').text);
 		fputc('\n', out.file);
 	}

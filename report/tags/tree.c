@@ -15,11 +15,27 @@
  */
 #define MOST_PREFIXES 64
 
+/* What the tree needs of a region. Those next in time may lie far apart. */
+struct span {
+	const struct leap_region *region;
+	const char *tag;
+	const char *command;
+	const char *thread;
+	double begin_s;
+	double end_s;
+	double duration_s;
+	double energy_j;
+	bool left_out;
+	bool on_device;
+	/* A caliper without a known start and end is nested only by its name.
+	 */
+	bool placed;
+};
+
 /* A caliper that later ones may lie within. */
 struct holder {
-	const struct leap_region *region;
+	struct span span; /* if it is left out, it holds only others that are */
 	size_t node;
-	bool left_out; /* then it holds only others that are */
 	double covered_to_s; /* by its children so far */
 	double reach_s; /* no holder up to this one ends later */
 };
@@ -30,7 +46,7 @@ struct builder {
 	struct leap_tree *tree;
 	const struct leap_tree_watcher *watcher; /* or NULL */
 	LEAP_ARRAY(struct holder) holders;
-	const struct leap_region *latest; /* the threaded one that ends last */
+	struct span latest; /* the threaded one that ends last */
 	bool several_commands;
 	const char *command; /* of the caliper being added, where several */
 	LEAP_ARRAY(char) key;
@@ -104,14 +120,13 @@ static bool is_dotted_parent(const char *parent, const char *tag)
  * Returns the node for the tag below `parent`. A tag such as a.b.c gets a node
  * for each prefix on the way.
  */
-static size_t descend(struct builder *b, size_t parent,
-		      const struct leap_caliper_line *caliper)
+static size_t descend(struct builder *b, size_t parent, const struct span *span)
 {
-	const char *tag = caliper->tag;
+	const char *tag = span->tag;
 	const char *above = b->tree->nodes.at[parent].tag;
 	size_t at = 1;
 
-	b->command = b->several_commands ? caliper->command : NULL;
+	b->command = b->several_commands ? span->command : NULL;
 	if (!strcmp(above, tag))
 		return parent;
 	/* The prefixes that it shares with its parent have nodes already. */
@@ -124,35 +139,31 @@ static size_t descend(struct builder *b, size_t parent,
 	return child_of(b, parent, tag, at);
 }
 
-static bool holds(const struct leap_region *outer,
-		  const struct leap_region *inner)
+static bool holds(const struct span *outer, const struct span *inner)
 {
-	const struct leap_caliper_line *a = outer->caliper;
-	const struct leap_caliper_line *b = inner->caliper;
-
-	return outer->end_axis_s >= inner->end_axis_s &&
-	       (!a->thread || a->thread == b->thread ||
-		is_dotted_parent(a->tag, b->tag));
+	return outer->end_s >= inner->end_s &&
+	       (!outer->thread || outer->thread == inner->thread ||
+		is_dotted_parent(outer->tag, inner->tag));
 }
 
-/* Returns the innermost holder of `region`, and drops those that have ended. */
-static struct holder *
-find_holder(struct builder *b, const struct leap_region *region, bool left_out)
+/* Returns the innermost holder of `span`, and drops those that have ended. */
+static struct holder *find_holder(struct builder *b, const struct span *span)
 {
 	struct holder *all = b->holders.at;
 	size_t passed = 0;
 
 	for (size_t i = b->holders.count; i--;) {
-		if (all[i].region->end_axis_s <= region->begin_axis_s) {
+		const struct span *outer = &all[i].span;
+
+		if (outer->end_s <= span->begin_s) {
 			memmove(all + i, all + i + 1,
 				(--b->holders.count - i) * sizeof(*all));
 			continue;
 		}
-		if ((left_out || !all[i].left_out) &&
-		    holds(all[i].region, region))
+		if ((span->left_out || !outer->left_out) && holds(outer, span))
 			return all + i;
-		b->tree->threads_overlap |= !left_out && !all[i].left_out;
-		if (++passed > CROWD && all[i].reach_s < region->end_axis_s)
+		b->tree->threads_overlap |= !span->left_out && !outer->left_out;
+		if (++passed > CROWD && all[i].reach_s < span->end_s)
 			break;
 	}
 	return NULL;
@@ -172,44 +183,40 @@ static void tell(const struct builder *b, size_t node,
  * children overlap is subtracted only once.
  */
 static void cover(struct builder *b, struct holder *holder,
-		  const struct leap_region *child)
+		  const struct span *child)
 {
 	struct leap_reading readings[LEAP_MAX_SERIES];
-	const struct leap_reading *fresh =
-		leap_region_readings(b->report, child);
+	double fresh_j = child->energy_j;
 
-	if (child->end_axis_s <= holder->covered_to_s)
+	if (child->end_s <= holder->covered_to_s)
 		return;
-	if (child->begin_axis_s < holder->covered_to_s) {
+	if (child->begin_s < holder->covered_to_s) {
 		leap_report_window(b->report, holder->covered_to_s,
-				   child->end_axis_s, readings);
-		fresh = readings;
+				   child->end_s, readings);
+		fresh_j = readings[b->rail].energy_j;
 	}
-	b->tree->nodes.at[holder->node].self_j -= fresh[b->rail].energy_j;
-	tell(b, holder->node, holder->region,
-	     fmax(child->begin_axis_s, holder->covered_to_s), child->end_axis_s,
-	     -1);
-	holder->covered_to_s = child->end_axis_s;
+	b->tree->nodes.at[holder->node].self_j -= fresh_j;
+	tell(b, holder->node, holder->span.region,
+	     fmax(child->begin_s, holder->covered_to_s), child->end_s, -1);
+	holder->covered_to_s = child->end_s;
 }
 
-static void note_thread(struct builder *b, const struct leap_region *region)
+static void note_thread(struct builder *b, const struct span *span)
 {
-	const struct leap_region *latest = b->latest;
+	const struct span *latest = &b->latest;
 
-	if (!region->caliper->thread)
+	if (!span->thread)
 		return;
-	if (latest && latest->caliper->thread != region->caliper->thread &&
-	    latest->end_axis_s > region->begin_axis_s)
+	if (latest->thread && latest->thread != span->thread &&
+	    latest->end_s > span->begin_s)
 		b->tree->threads_overlap = true;
-	if (!latest || region->end_axis_s > latest->end_axis_s)
-		b->latest = region;
+	if (!latest->thread || span->end_s > latest->end_s)
+		b->latest = *span;
 }
 
-static void add_holder(struct builder *b, const struct leap_region *region,
-		       size_t node, bool left_out)
+static void add_holder(struct builder *b, const struct span *span, size_t node)
 {
-	struct holder own = { region, node, left_out, region->begin_axis_s,
-			      region->end_axis_s };
+	struct holder own = { *span, node, span->begin_s, span->end_s };
 
 	if (b->holders.count)
 		own.reach_s = fmax(own.reach_s,
@@ -218,116 +225,114 @@ static void add_holder(struct builder *b, const struct leap_region *region,
 		b->failed = true;
 }
 
-static void add_measured(struct builder *b, const struct leap_region *region)
+static void add_measured(struct builder *b, const struct span *span)
 {
-	struct holder *holder = find_holder(b, region, false);
+	struct holder *holder = find_holder(b, span);
 	size_t top = holder ? holder->node : 0;
-	size_t at = descend(b, top, region->caliper);
-	double energy_j =
-		leap_region_readings(b->report, region)[b->rail].energy_j;
+	size_t at = descend(b, top, span);
 	struct leap_node *nodes = b->tree->nodes.at;
 
-	note_thread(b, region);
+	note_thread(b, span);
 	if (holder)
-		cover(b, holder, region);
-	tell(b, at, region, region->begin_axis_s, region->end_axis_s, 1);
+		cover(b, holder, span);
+	tell(b, at, span->region, span->begin_s, span->end_s, 1);
 	nodes[at].calipers++;
-	nodes[at].self_j += energy_j;
+	nodes[at].self_j += span->energy_j;
 	/* The holder's total includes this energy, but the prefixes' do not. */
 	for (size_t up = at; up != top && !b->failed; up = nodes[up].parent) {
-		nodes[up].total_j += energy_j;
-		nodes[up].duration_s += region->duration_s;
+		nodes[up].total_j += span->energy_j;
+		nodes[up].duration_s += span->duration_s;
 		nodes[up].has_energy = true;
 	}
-	add_holder(b, region, at, false);
+	add_holder(b, span, at);
 }
 
-static unsigned int flags_of(const struct builder *b,
-			     const struct leap_region *region)
+static void add_unmeasured(struct builder *b, const struct span *span)
 {
-	return leap_region_readings(b->report, region)[b->rail].flags;
-}
-
-/* A caliper without a known start and end can be nested only by its name. */
-static bool is_placed(const struct builder *b, const struct leap_region *region)
-{
-	unsigned int flags = flags_of(b, region);
-
-	return !(flags & LEAP_FLAGS_LEFT_OUT) ||
-	       (!(flags & LEAP_FLAG_OUTSIDE) && region->caliper->end.base &&
-		region->begin_axis_s <= region->end_axis_s);
-}
-
-static void add_unmeasured(struct builder *b, const struct leap_region *region)
-{
-	bool placed = is_placed(b, region);
 	const struct holder *holder =
-		placed ? find_holder(b, region, true) : NULL;
-	size_t at = descend(b, holder ? holder->node : 0, region->caliper);
+		span->placed ? find_holder(b, span) : NULL;
+	size_t at = descend(b, holder ? holder->node : 0, span);
 	struct leap_node *node = &b->tree->nodes.at[at];
 
 	node->calipers++;
 	node->unmeasured++;
-	if (region->caliper->clock == LEAP_CLOCK_DEVICE && !node->has_energy)
-		node->duration_s += region->duration_s;
-	if (placed)
-		add_holder(b, region, at, true);
+	if (span->on_device && !node->has_energy)
+		node->duration_s += span->duration_s;
+	if (span->placed)
+		add_holder(b, span, at);
 }
 
-/* What a region is sorted by, so that the sort need not look it up. */
-struct key {
-	double begin_s;
-	double end_s;
-	size_t tag_length;
-	const struct leap_region *region;
-};
+static struct span span_of(const struct builder *b,
+			   const struct leap_region *region)
+{
+	const struct leap_caliper_line *line = region->caliper;
+	const struct leap_reading *reading =
+		&leap_region_readings(b->report, region)[b->rail];
+	bool left_out = reading->flags & LEAP_FLAGS_LEFT_OUT;
+
+	return (struct span){
+		.region = region,
+		.tag = line->tag,
+		.command = line->command,
+		.thread = line->thread,
+		.begin_s = region->begin_axis_s,
+		.end_s = region->end_axis_s,
+		.duration_s = region->duration_s,
+		.energy_j = reading->energy_j,
+		.left_out = left_out,
+		.on_device = line->clock == LEAP_CLOCK_DEVICE,
+		.placed = !left_out ||
+			  (!(reading->flags & LEAP_FLAG_OUTSIDE) &&
+			   line->end.base &&
+			   region->begin_axis_s <= region->end_axis_s),
+	};
+}
 
 /*
  * Puts outer calipers before inner ones. Of two with equal times, the shorter
- * tag is the outer, and then the later line.
+ * tag is the outer, and then the later line. Those without a place come last,
+ * in the order of their lines.
  */
-static int compare_keys(const void *left, const void *right, void *unused)
+static int compare_spans(const void *left, const void *right, void *unused)
 {
-	const struct key *a = left;
-	const struct key *b = right;
+	const struct span *a = left;
+	const struct span *b = right;
 
 	(void)unused;
+	if (a->placed != b->placed)
+		return a->placed ? -1 : 1;
+	if (!a->placed)
+		return LEAP_ORDER(a->region, b->region);
 	if (a->begin_s != b->begin_s)
 		return a->begin_s < b->begin_s ? -1 : 1;
 	if (a->end_s != b->end_s)
 		return a->end_s > b->end_s ? -1 : 1;
-	if (a->tag_length != b->tag_length)
-		return a->tag_length < b->tag_length ? -1 : 1;
+	if (strlen(a->tag) != strlen(b->tag))
+		return strlen(a->tag) < strlen(b->tag) ? -1 : 1;
 	return a->region > b->region ? -1 : 1;
 }
 
-static void add_placed(struct builder *b)
+static void add_spans(struct builder *b)
 {
 	const struct leap_report *report = b->report;
-	struct key *keys = leap_big_new(report->region_count, sizeof(*keys));
+	struct span *spans = leap_big_new(report->region_count, sizeof(*spans));
 	size_t count = 0;
 
-	for (size_t i = 0; keys && i < report->region_count; i++) {
+	for (size_t i = 0; spans && i < report->region_count; i++) {
 		const struct leap_region *region =
 			leap_report_region(report, i);
-		const char *tag = region->caliper->tag;
 
-		if (*tag != '@' && is_placed(b, region))
-			keys[count++] = (struct key){ region->begin_axis_s,
-						      region->end_axis_s,
-						      strlen(tag), region };
+		if (region->caliper->tag[0] != '@')
+			spans[count++] = span_of(b, region);
 	}
-	b->failed = !keys || leap_big_sort(keys, count, sizeof(*keys),
-					   compare_keys, NULL);
-	for (size_t i = 0; i < count && !b->failed; i++) {
-		const struct leap_region *region = leap_big_use(keys[i].region);
-
-		if (flags_of(b, region) & LEAP_FLAGS_LEFT_OUT)
-			add_unmeasured(b, region);
+	b->failed = !spans || leap_big_sort(spans, count, sizeof(*spans),
+					    compare_spans, NULL);
+	for (size_t i = 0; i < count && !b->failed; i++)
+		if (LEAP_BIG_AT(spans, i)->left_out)
+			add_unmeasured(b, &spans[i]);
 		else
-			add_measured(b, region);
-	}
-	leap_big_free(keys);
+			add_measured(b, &spans[i]);
+	leap_big_free(spans);
 }
 
 static int compare_nodes(const void *left, const void *right, void *builder)
@@ -385,11 +390,7 @@ int leap_tree_watch(const struct leap_report *report, size_t rail,
 	b.failed = !tree->strings ||
 		   LEAP_PUSH(tree->nodes, ((struct leap_node){ .tag = "@" }));
 	if (!b.failed)
-		add_placed(&b);
-	for (size_t i = 0; i < report->region_count && !b.failed; i++)
-		if (leap_report_region(report, i)->caliper->tag[0] != '@' &&
-		    !is_placed(&b, leap_report_region(report, i)))
-			add_unmeasured(&b, leap_report_region(report, i));
+		add_spans(&b);
 	if (!b.failed && b.several_commands)
 		unshuffle(&b);
 	leap_big_free(b.holders.at);
