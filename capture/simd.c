@@ -97,8 +97,12 @@ LEAP_AVX2 static size_t shorts_within(const uint16_t *codes, size_t count,
 			_mm256_sub_epi16(_mm256_loadu_si256(at), start),
 			length);
 
-		if (!_mm256_testz_si256(beyond, beyond))
-			break;
+		if (!_mm256_testz_si256(beyond, beyond)) {
+			int within = _mm256_movemask_epi8(_mm256_cmpeq_epi16(
+				beyond, _mm256_setzero_si256()));
+
+			return i + (size_t)__builtin_ctz(~(unsigned)within) / 2;
+		}
 	}
 	return i;
 }

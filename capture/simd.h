@@ -44,8 +44,8 @@ size_t leap_wide_decode(enum leap_code code, const void *codes, size_t count,
 			struct leap_rescaling by, double *values);
 
 /*
- * Skips codes from `least` to `most`. It stops before the first vector that has
- * a code outside that range, or a NaN.
+ * Skips codes from `least` to `most`. It stops at a code outside that range or
+ * a NaN, or less than one vector before it.
  */
 size_t leap_wide_within(enum leap_code code, const void *codes, size_t count,
 			double least, double most);

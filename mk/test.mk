@@ -98,5 +98,5 @@ bench:
 	@scripts/packages build devices test bench
 	+@$(AGAIN) -s all $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c)) \
 		$(SYSFS_STANDIN) $(BUILD)/tests/clients/metered $(BUILD)/tests/tools/long_profile \
-		$(BUILD)/tests/tools/dump_marks
+		$(BUILD)/tests/tools/dump_marks $(BUILD)/tests/tools/sync_accuracy
 	@tests/bench/run $(BUILD) $(ONLY)

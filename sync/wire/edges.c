@@ -82,7 +82,7 @@ static size_t skip_rest(const struct scanner *s, size_t i)
  */
 static double time_s(const struct scanner *s, size_t i)
 {
-	if (s->stream->stamped)
+	if (s->stamps_ns)
 		return (double)s->stamps_ns[i] / 1e9;
 	if (s->stream->kind == LEAP_MEAN)
 		i++;

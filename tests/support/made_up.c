@@ -62,6 +62,8 @@ static double wire_level(struct sampler *s, double host_s)
 		s->from_s = change->host_s;
 		s->target = change->high;
 	}
+	if (host_s < plan->floats_until_s)
+		return fmod(host_s, 0.1) < 0.05 ? -1.2 : -1;
 	if (plan->dead_from_s && host_s >= plan->dead_from_s &&
 	    host_s < plan->dead_until_s)
 		return 0;

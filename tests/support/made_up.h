@@ -80,6 +80,8 @@ struct made_up {
 	double spikes_per_s; /* single samples far off; NaN as well in F64 */
 	double dead_from_s; /* the wire stays low; negative: from the start */
 	double dead_until_s; /* default: the end */
+	double floats_until_s; /* it picks up a square wave far below its levels
+				*/
 
 	struct {
 		double at_s;

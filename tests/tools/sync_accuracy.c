@@ -52,6 +52,15 @@ static const struct {
 	{ "no wire, 1 ms least latency", { .line = "none" } },
 };
 
+/* A whole name chooses one case, although it may be part of others. */
+static bool is_chosen(const char *name, const char *choice)
+{
+	for (size_t i = 0; i < LEAP_COUNT(cases); i++)
+		if (!strcmp(cases[i].name, choice))
+			return !strcmp(name, choice);
+	return strstr(name, choice);
+}
+
 int main(int argc, char **argv)
 {
 	uint64_t seeds = 200, skipped = 0;
@@ -68,7 +77,7 @@ int main(int argc, char **argv)
 		struct made_up plan = cases[i].plan;
 		struct made_up_score score;
 
-		if (argc > 2 && !strstr(cases[i].name, argv[2]))
+		if (argc > 2 && !is_chosen(cases[i].name, argv[2]))
 			continue;
 		plan.seed_offset = skipped;
 		score = made_up_trial(&plan, cases[i].once ? 1 : seeds);

@@ -40,6 +40,17 @@ static void test_wander(void **state)
 		      5 * US);
 }
 
+/* A few of these runs have hardly a telling edge in their last seconds. */
+static void test_the_ends_under_a_quick_cycle(void **state)
+{
+	struct made_up_score score = TRIAL(
+		400, .wander_ppm = 1, .wander_period_s = 20, .sparse = true);
+
+	(void)state;
+	expect_within(score, 5 * US);
+	assert_true(score.inside == 1);
+}
+
 static void test_wander_beyond_a_crystals_widens_the_bound(void **state)
 {
 	(void)state;
@@ -263,6 +274,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_narrow_brackets),
 		cmocka_unit_test(test_wander),
+		cmocka_unit_test(test_the_ends_under_a_quick_cycle),
 		cmocka_unit_test(
 			test_wander_beyond_a_crystals_widens_the_bound),
 		cmocka_unit_test(test_wide_brackets),

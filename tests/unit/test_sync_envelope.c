@@ -1,6 +1,7 @@
 /* The envelope against closed forms, and against maps that it must contain. */
 #include <gsl/gsl_randist.h>
 
+#include "sync/wire/band.h"
 #include "sync/wire/envelope.h"
 #include "sync/wire/fit.h"
 #include "tests/support/harness.h"
@@ -126,6 +127,33 @@ static void test_the_manuals_example(void **state)
 	free(map.knots.at);
 }
 
+/*
+ * The equations x0 = 1, x1 = x0, x2 = x1 and x2 = 4, all of weight 1, share the
+ * misfit of 3 equally. The inverse of their matrix is i (4 - j) / 4, for i <= j
+ * counted from 1.
+ */
+static void test_the_band_solver_on_a_chain(void **state)
+{
+	const double step[LEAP_BAND] = { -1, 1 }, alone[LEAP_BAND] = { 1 };
+	struct leap_band_row rows[3 + LEAP_BAND] = {
+		{ .value = 1 }, [2] = { .value = 4 }
+	};
+
+	(void)state;
+	leap_band_add(rows, alone, 1);
+	leap_band_add(rows, step, 1);
+	leap_band_add(rows + 1, step, 1);
+	leap_band_add(rows + 2, alone, 1);
+	assert_near(leap_band_solve(rows, 3), 1 + 16 - 4 * 0.75 * 0.75, 1e-12);
+	leap_band_invert(rows, 3);
+	for (int i = 1; i <= 3; i++) {
+		assert_near(rows[i - 1].value, 1 + 0.75 * i, 1e-12);
+		for (int j = i; j <= 3; j++)
+			assert_near(rows[i - 1].matrix[j - i],
+				    i * (4 - j) / 4.0, 1e-12);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -133,6 +161,7 @@ int main(void)
 		cmocka_unit_test(test_a_bend_needs_curvature),
 		cmocka_unit_test(test_it_holds_a_map_that_bends_at_the_limit),
 		cmocka_unit_test(test_the_manuals_example),
+		cmocka_unit_test(test_the_band_solver_on_a_chain),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -159,6 +159,57 @@ static void test_a_jump_is_refused_wherever_it_falls(void **state)
 	}
 }
 
+static void test_a_sample_lost_near_a_join_widens_the_bound(void **state)
+{
+	(void)state;
+	for (int i = -8; i <= 8; i++) {
+		reopen(PLAN(.duration_s = 300, .calipers = 3000,
+			    .losses = { { JOIN_S + 2 * i, 0.002,
+					  LOSS_SILENT } }),
+		       100 + i);
+		if (sync_run()) {
+			assert_has(diag.error, "time jumps");
+			continue;
+		}
+		assert_has(warnings, "lost sample");
+		assert_near(made_up_score(&run, &map).inside, 1, 0.002);
+	}
+}
+
+static void test_false_levels_in_the_first_minutes(void **state)
+{
+	(void)state;
+	reopen(PLAN(.duration_s = 900, .floats_until_s = 200), 1);
+	assert_true(bounded()->edges_matched > 13900);
+	assert_has(warnings, "from 0.0 s to 200.");
+}
+
+static void test_another_signal_on_the_channel(void **state)
+{
+	struct made_up_run other;
+
+	(void)state;
+	reopen(&(struct made_up){ .duration_s = 450, .half_period_s = 4e-4 },
+	       1);
+	made_up_open(&other, PLAN(.duration_s = 450), 2);
+	add_foreign_marks(&other, 0);
+	expect_refusal("far more edges");
+	made_up_close(&other);
+}
+
+static void test_segments_with_another_hosts_marks(void **state)
+{
+	(void)state;
+	reopen(PLAN(.duration_s = 1200,
+		    .losses = { { 300, 0.5, LOSS_UNCOUNTED },
+				{ 400, 500, LOSS_UNCOUNTED } }),
+	       1);
+	add_foreign_marks(&run, 0);
+	bounded();
+	assert_int_equal(map.segments.count, 3);
+	assert_string_equal(warnings, "");
+}
+
 static void test_an_odd_end_after_several_windows(void **state)
 {
 	(void)state;
@@ -367,14 +418,15 @@ static void test_a_resumed_sync_reads_only_the_end(void **state)
 {
 	struct leap_wire_progress *progress = leap_wire_progress_new();
 	struct result first, resumed, fresh;
-	int fd;
+	char damage[64];
+	int fd, damaged = 0;
 
 	(void)state;
 	reopen(PLAN(.duration_s = 1200, .live = true), 1);
 	sync_into(&first, run.capture, progress);
 	fd = open(leap_capture_path(run.capture), O_WRONLY);
 	for (size_t b = 0; leap_capture_block(run.capture, 0, b).end_s < 800;
-	     b += 100) {
+	     b += 64, damaged++) {
 		struct leap_block block = leap_capture_block(run.capture, 0, b);
 		off_t wire = (off_t)block.parts_offset + 3 * block.scan_count;
 
@@ -385,7 +437,8 @@ static void test_a_resumed_sync_reads_only_the_end(void **state)
 	sync_into(&fresh, run.capture, NULL);
 	assert_string_equal(resumed.words, "");
 	expect_same_maps(first.map.segments.at, resumed.map.segments.at);
-	assert_has(fresh.words, "is damaged in");
+	snprintf(damage, sizeof(damage), "is damaged in %d blocks", damaged);
+	assert_has(fresh.words, damage);
 	leap_map_free(&first.map);
 	leap_map_free(&resumed.map);
 	leap_map_free(&fresh.map);
@@ -399,6 +452,11 @@ int main(void)
 		cmocka_unit_test(test_every_match_counts_once),
 		cmocka_unit_test(test_a_wire_that_is_dead_for_several_windows),
 		cmocka_unit_test(test_a_jump_is_refused_wherever_it_falls),
+		cmocka_unit_test(
+			test_a_sample_lost_near_a_join_widens_the_bound),
+		cmocka_unit_test(test_false_levels_in_the_first_minutes),
+		cmocka_unit_test(test_another_signal_on_the_channel),
+		cmocka_unit_test(test_segments_with_another_hosts_marks),
 		cmocka_unit_test(test_an_odd_end_after_several_windows),
 		cmocka_unit_test(test_marks_among_those_of_other_runs),
 		cmocka_unit_test(test_a_long_square_wave),
