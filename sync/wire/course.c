@@ -49,8 +49,8 @@ struct worker {
 	struct leap_stretch *stretch; /* to read, or NULL */
 	bool has_window;
 	LEAP_ARRAY(struct leap_pairing) pairings;
-	struct leap_window window;
-	struct leap_piece piece;
+	struct leap_fit_window window;
+	struct leap_fit_piece piece;
 	int err;
 };
 
@@ -63,14 +63,14 @@ static int hand_out(struct worker *worker, bool last)
 	size_t join = course->history + CORE;
 	size_t from = last || !course->windows ? 0 : course->history - MARGIN;
 	size_t to = last ? t->pairings.count : join + MARGIN;
-	struct leap_window *window = &worker->window;
+	struct leap_fit_window *window = &worker->window;
 
 	worker->pairings.count = 0;
 	if (LEAP_RESERVE(worker->pairings, 1) ||
 	    LEAP_APPEND(worker->pairings, at + from, to - from))
 		return -ENOMEM;
-	*window = (struct leap_window){ .pairings = worker->pairings.at,
-					.count = to - from };
+	*window = (struct leap_fit_window){ .pairings = worker->pairings.at,
+					    .count = to - from };
 	window->begin_s = window->from_s = segment->begin_s;
 	if (course->windows++) {
 		window->begin_s = at[from].stream_s;
@@ -160,7 +160,7 @@ static int add_residual(struct leap_course *course,
 }
 
 static int note_residuals(struct leap_course *course,
-			  const struct leap_window *window)
+			  const struct leap_fit_window *window)
 {
 	for (size_t i = 0; i < window->count; i++) {
 		const struct leap_pairing *at = &window->pairings[i];
@@ -169,7 +169,7 @@ static int note_residuals(struct leap_course *course,
 			leap_map_at_stream(&course->outcome.map, at->stream_s)
 				.host_s;
 
-		if (leap_window_owns(window, at->stream_s) &&
+		if (leap_fit_owns(window, at->stream_s) &&
 		    add_residual(course, (struct leap_residual){
 						 mark_s, edge_s - mark_s }))
 			return -ENOMEM;
@@ -182,7 +182,7 @@ static int note_residuals(struct leap_course *course,
  * holds about its own time there, so it grows by the distance between the two.
  */
 static int join_piece(struct leap_outcome *outcome,
-		      const struct leap_piece *piece)
+		      const struct leap_fit_piece *piece)
 {
 	struct leap_segment_map *map = &outcome->map;
 	const struct leap_knot *knots = piece->knots.at;

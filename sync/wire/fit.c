@@ -90,7 +90,7 @@
 #define ROUNDING_S 2e-9
 
 struct fit {
-	const struct leap_window *window;
+	const struct leap_fit_window *window;
 	/*
 	 * The reference line, host_s + rate * (s - stream_s). Ties are stored
 	 * relative to it, which keeps their numbers small.
@@ -122,7 +122,7 @@ static double reference_s(const struct fit *fit, double stream_s)
  */
 static void fit_reference(struct fit *fit)
 {
-	const struct leap_window *window = fit->window;
+	const struct leap_fit_window *window = fit->window;
 	double total = 0, xx = 0, xy = 0;
 
 	for (size_t i = 0; i < window->count; i++) {
@@ -145,7 +145,7 @@ static void fit_reference(struct fit *fit)
 
 static void make_ties(struct fit *fit)
 {
-	const struct leap_window *window = fit->window;
+	const struct leap_fit_window *window = fit->window;
 
 	for (size_t i = 0; i < window->count; i++) {
 		const struct leap_pairing *at = &window->pairings[i];
@@ -216,7 +216,7 @@ static int add_knots(struct fit *fit, double at_s, double end_s,
 
 static int place_knots(struct fit *fit, double least_s)
 {
-	const struct leap_window *window = fit->window;
+	const struct leap_fit_window *window = fit->window;
 	double spacing_s = leap_max(least_s, usual_gap_s(fit));
 	int err;
 
@@ -359,20 +359,20 @@ static void set_knots(const struct fit *fit,
 }
 
 /* Leaves out the margins. */
-static void keep_core(const struct fit *fit, struct leap_piece *piece)
+static void keep_core(const struct fit *fit, struct leap_fit_piece *piece)
 {
-	const struct leap_window *window = fit->window;
+	const struct leap_fit_window *window = fit->window;
 
 	piece->knots.count = fit->last_knot + 1 - fit->first_knot;
 	memmove(piece->knots.at, piece->knots.at + fit->first_knot,
 		piece->knots.count * sizeof(*piece->knots.at));
 	piece->ties = 0;
 	for (size_t i = 0; i < fit->lattice.tie_count; i++)
-		piece->ties += leap_window_owns(window, fit->ties[i].stream_s);
+		piece->ties += leap_fit_owns(window, fit->ties[i].stream_s);
 	piece->jitter_s = leeway_at(fit->bound_rung).slack_s;
 }
 
-static int fit_knots(struct fit *fit, struct leap_piece *piece)
+static int fit_knots(struct fit *fit, struct leap_fit_piece *piece)
 {
 	size_t count = fit->knots_s.count;
 	struct leap_section *sections;
@@ -409,7 +409,7 @@ static int settle_lattice(struct fit *fit)
 	return 0;
 }
 
-int leap_fit(const struct leap_window *window, struct leap_piece *piece)
+int leap_fit(const struct leap_fit_window *window, struct leap_fit_piece *piece)
 {
 	struct fit fit = { .window = window };
 	int err;

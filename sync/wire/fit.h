@@ -11,7 +11,7 @@
  * lies outside the latter is a margin, which makes the map there as good as in
  * the middle.
  */
-struct leap_window {
+struct leap_fit_window {
 	const struct leap_pairing *pairings;
 	size_t count;
 	double begin_s;
@@ -21,7 +21,7 @@ struct leap_window {
 };
 
 /* The map of one window, without its margins. */
-struct leap_piece {
+struct leap_fit_piece {
 	LEAP_ARRAY(struct leap_knot) knots;
 	size_t ties; /* the matches that it used */
 	/* The slack that they needed: how far they lie from a steady clock. */
@@ -29,8 +29,8 @@ struct leap_piece {
 };
 
 /* Returns whether a match at `stream_s` lies in neither margin. */
-static inline bool leap_window_owns(const struct leap_window *window,
-				    double stream_s)
+static inline bool leap_fit_owns(const struct leap_fit_window *window,
+				 double stream_s)
 {
 	return (stream_s >= window->from_s ||
 		window->from_s == window->begin_s) &&
@@ -42,6 +42,7 @@ static inline bool leap_window_owns(const struct leap_window *window,
  * `piece`. The caller frees piece->knots.at with free(), whatever the result.
  * Returns 0, -ENOMEM, or -EDOM if no clock could have produced the matches.
  */
-int leap_fit(const struct leap_window *window, struct leap_piece *piece);
+int leap_fit(const struct leap_fit_window *window,
+	     struct leap_fit_piece *piece);
 
 #endif

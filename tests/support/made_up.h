@@ -59,9 +59,9 @@ struct made_up {
 	double wander_period_s;
 
 	double bracket_s; /* default: 2 us */
-	enum made_up_place place;
 	double preempted_share; /* of brackets, which last up to 4 ms longer */
 	double jitter_s; /* SD of an edge's delay, which its bracket misses */
+	enum made_up_place place;
 	int bursts; /* of fast marks: 1 at the start, 2 at the end as well */
 	double half_period_s; /* a square wave in place of random spacing */
 	double grid_s; /* random spacings are multiples of this */
@@ -90,8 +90,8 @@ struct made_up {
 	} losses[2];
 	double latency_s; /* of the quickest block; default: 1 ms */
 
-	int calipers; /* score the map at one more time than this; default: 500
-		       */
+	long calipers; /* score the map at one more time than this; default: 500
+			*/
 	unsigned long seed_offset; /* added to each seed of a trial */
 };
 

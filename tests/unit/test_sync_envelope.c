@@ -105,8 +105,8 @@ static void test_the_manuals_example(void **state)
 {
 	const double early_us[] = { 110, 190, 130, 210 };
 	struct leap_pairing pairings[4];
-	const struct leap_window window = { pairings, 4, 0, 0, 5, 5 };
-	struct leap_piece piece = { 0 };
+	const struct leap_fit_window window = { pairings, 4, 0, 0, 5, 5 };
+	struct leap_fit_piece piece = { 0 };
 	struct leap_segment_map map = { 0 };
 
 	(void)state;

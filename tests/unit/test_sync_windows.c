@@ -428,7 +428,8 @@ static void test_a_resumed_sync_reads_only_the_end(void **state)
 	for (size_t b = 0; leap_capture_block(run.capture, 0, b).end_s < 800;
 	     b += 64, damaged++) {
 		struct leap_block block = leap_capture_block(run.capture, 0, b);
-		off_t wire = (off_t)block.parts_offset + 3 * block.scan_count;
+		off_t wire =
+			(off_t)block.parts_offset + 3 * (off_t)block.scan_count;
 
 		assert_int_equal(pwrite(fd, "damaged!", 8, wire), 8);
 	}
