@@ -190,6 +190,23 @@ sys.stdout.buffer.write(array.array("f", [0.02 if i % 10000 < 100 else 2e-6 for 
 	near "$(table ppk-small -e new | cells charge_c tag=most)" '15 * 0.001 * 0.02 + 1.485 * 2e-6' 1e-9
 }
 
+@test "a stretch keeps pins and the console's log, and what cannot be kept is named" {
+	awk 'BEGIN { print "power (W),D0"; for (i = 0; i < 3000; i++) print 5 "," (i >= 1200 && i < 1300) }' >pins.csv
+	echo '{"rails": [{"name": "device", "power": {"channel": "power"}}],
+		"inputs": [{"name": "radio", "channel": "D0", "threshold_v": 0.5}]}' >board.json
+	leap import pins.csv -r 1000 -b board.json -o run
+	echo '1.25 sent' >run/uart.log
+	leap trim run -o part --from 1 --to 2
+	cmp run/uart.log part/uart.log
+	leap find part --pin radio >found
+	near "$(figure energy_j radio part -e found)" 0.5 0.006
+	run -0 leap trim run -o small --rate 10
+	has "$output" "Left out: the pins"
+	stored data/profile-1 profiled
+	run -0 leap trim profiled -o plain --rate 10
+	has "$output" "Left out: the profile"
+}
+
 @test "run.json says what a run was made from, step by step" {
 	import_burst
 	leap trim run -o small --rate 100
