@@ -88,6 +88,14 @@ static struct mapping *mapping_of(const void *item)
 	return NULL;
 }
 
+/* The thread that faulted may hold the lock. */
+const char *leap_big_folder_of(const void *address)
+{
+	const struct mapping *mapping = mapping_of(address);
+
+	return mapping ? mapping->folder : NULL;
+}
+
 static void enter(const void *item, bool is_mapped)
 {
 	uintptr_t stretch = (uintptr_t)item >> LEAP_BIG_STRETCH_BITS;

@@ -75,6 +75,13 @@ int leap_big_sort(void *at, size_t count, size_t item_bytes,
 		  int (*compare)(const void *, const void *, void *),
 		  void *context);
 
+/*
+ * Returns the folder of the file that holds `address`, or NULL. It is for a
+ * handler of SIGBUS, which comes if that disk fails, or if it is full and its
+ * file system copies on write, and so cannot keep a reservation.
+ */
+const char *leap_big_folder_of(const void *address);
+
 /* The rest serves the macros. Addresses are tracked in stretches of 128 KiB. */
 #define LEAP_BIG_STRETCH_BITS 17
 #define LEAP_BIG_SLOTS 509

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/big_array.h"
+#include "base/file.h"
 #include "base/print.h"
 
 #define MESSAGE_SIZE 2048
@@ -68,6 +70,25 @@ static void do_nothing(int number)
 	(void)number;
 }
 
+/* The handler serves once, so any other bus error ends leap as usual. */
+static void explain_bus_error(int number, siginfo_t *info, void *context)
+{
+	const char *parts[] = {
+		"leap: error: ", leap_big_folder_of(info->si_addr),
+		": cannot keep working results, as the disk is full or has "
+		"failed; set TMPDIR to a folder on another disk\n"
+	};
+
+	(void)context;
+	if (!parts[1]) {
+		raise(number);
+		return;
+	}
+	for (size_t i = 0; i < LEAP_COUNT(parts); i++)
+		leap_write_all(STDERR_FILENO, parts[i], strlen(parts[i]));
+	_exit(CLI_EXIT_UNUSABLE);
+}
+
 void cli_begin(void)
 {
 	static char buffer[64 << 10]; /* a table can be gigabytes */
@@ -78,6 +99,11 @@ void cli_begin(void)
 	 * a handler is not inherited by the workload.
 	 */
 	signal(SIGXFSZ, do_nothing);
+	sigaction(SIGBUS,
+		  &(struct sigaction){
+			  .sa_sigaction = explain_bus_error,
+			  .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND) },
+		  NULL);
 	setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 	if (!isatty(STDOUT_FILENO))
 		setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));

@@ -27,9 +27,7 @@ struct span {
 	double energy_j;
 	bool left_out;
 	bool on_device;
-	/* A caliper without a known start and end is nested only by its name.
-	 */
-	bool placed;
+	bool placed; /* without a start and an end, only its name nests it */
 };
 
 /* A caliper that later ones may lie within. */

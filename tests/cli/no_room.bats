@@ -72,6 +72,26 @@ on_small_disk() {
 	[ ! -s left ]
 }
 
+# A file system that copies on write takes back room that it had granted. Here
+# the file is cut instead, while leap waits for the last of its calipers. There
+# are just too few for the file to grow again.
+@test "a temporary file that loses its room ends leap with a message" {
+	mkdir scratch
+	mkfifo calipers
+	TMPDIR=$PWD/scratch leap report run -e calipers --summary >result 2>errors &
+	pid=$!
+	{
+		calipers 68000 4
+		eventually sh -c "ls -l /proc/$pid/fd | grep -q /scratch/"
+		find "/proc/$pid/fd" -lname "*/scratch/*" -exec truncate -s 0 {} +
+	} >calipers
+	status=0
+	wait "$pid" || status=$?
+	[ "$status" = 2 ]
+	has "$(<errors)" "$PWD/scratch: cannot keep working results, as the disk is full or has failed; set TMPDIR"
+	[ ! -s result ]
+}
+
 @test "under any limit on memory a command gives its usual result, or names a file and a remedy" {
 	[[ $LEAP_BUILD != */sanitize ]] || skip "only for the ordinary build"
 	least=4000
