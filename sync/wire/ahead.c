@@ -17,18 +17,19 @@
 	8192 /* of each kind in a stretch; three times the usual \
 	      */
 
-static const struct leap_stretch *nth(const struct leap_ahead *ahead, size_t n)
+static const struct leap_ahead_stretch *nth(const struct leap_ahead *ahead,
+					    size_t n)
 {
 	return &ahead->stretches[n % LEAP_STRETCHES];
 }
 
-struct leap_stretch *leap_ahead_begin(struct leap_ahead *ahead,
-				      const struct leap_wire *wire,
-				      size_t block)
+struct leap_ahead_stretch *leap_ahead_begin(struct leap_ahead *ahead,
+					    const struct leap_wire *wire,
+					    size_t block)
 {
 	const struct leap_track *track =
 		leap_capture_track(wire->capture, wire->stream);
-	struct leap_stretch *stretch;
+	struct leap_ahead_stretch *stretch;
 	size_t group;
 
 	while (ahead->passed < ahead->finished &&
@@ -49,7 +50,7 @@ struct leap_stretch *leap_ahead_begin(struct leap_ahead *ahead,
 	return stretch;
 }
 
-static void read_marks(struct leap_stretch *stretch,
+static void read_marks(struct leap_ahead_stretch *stretch,
 		       const struct leap_wire *wire,
 		       const struct leap_marks *marks)
 {
@@ -67,7 +68,7 @@ static void read_marks(struct leap_stretch *stretch,
 	stretch->marks.count = count;
 }
 
-void leap_stretch_read(struct leap_stretch *stretch,
+void leap_stretch_read(struct leap_ahead_stretch *stretch,
 		       const struct leap_wire *wire,
 		       const struct leap_levels *levels,
 		       const struct leap_marks *marks)
@@ -103,7 +104,7 @@ bool leap_ahead_is_behind(const struct leap_ahead *ahead, size_t block)
 
 /* Returns whether a scan in `state` would do with block `i` what this one did.
  */
-static bool agrees(const struct leap_stretch *stretch, size_t i,
+static bool agrees(const struct leap_ahead_stretch *stretch, size_t i,
 		   const struct leap_wire_state *state)
 {
 	const struct leap_wire_state *own = &stretch->notes.at[i - !!i].state;
@@ -118,7 +119,7 @@ static bool agrees(const struct leap_stretch *stretch, size_t i,
 	       own->previous_s == state->previous_s;
 }
 
-static int adopt(const struct leap_stretch *stretch, size_t i,
+static int adopt(const struct leap_ahead_stretch *stretch, size_t i,
 		 struct leap_scan *scan)
 {
 	const struct leap_scan_note *note = &stretch->notes.at[i];
@@ -137,7 +138,7 @@ static int adopt(const struct leap_stretch *stretch, size_t i,
 int leap_ahead_scan(const struct leap_ahead *ahead, struct leap_scan *scan)
 {
 	for (size_t n = ahead->passed; n < ahead->finished; n++) {
-		const struct leap_stretch *stretch = nth(ahead, n);
+		const struct leap_ahead_stretch *stretch = nth(ahead, n);
 		size_t i = scan->next_block - stretch->first_block;
 
 		if (i < stretch->notes.count &&
@@ -151,7 +152,7 @@ size_t leap_ahead_marks(const struct leap_ahead *ahead, size_t index,
 			const struct leap_mark **marks)
 {
 	for (size_t n = ahead->passed; n < ahead->finished; n++) {
-		const struct leap_stretch *stretch = nth(ahead, n);
+		const struct leap_ahead_stretch *stretch = nth(ahead, n);
 		size_t i = index - stretch->first_mark;
 
 		if (i < stretch->marks.count) {

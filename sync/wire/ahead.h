@@ -18,7 +18,7 @@ struct leap_scan_note {
 };
 
 /* Consecutive blocks, and the marks that are stored among them. */
-struct leap_stretch {
+struct leap_ahead_stretch {
 	size_t first_block;
 	size_t end_block;
 	struct leap_scan scan;
@@ -35,7 +35,7 @@ struct leap_ahead {
 	size_t passed;
 	size_t finished;
 	size_t begun;
-	struct leap_stretch stretches[LEAP_STRETCHES];
+	struct leap_ahead_stretch stretches[LEAP_STRETCHES];
 };
 
 /*
@@ -43,15 +43,15 @@ struct leap_ahead {
  * tracker has reached `block`. Once the stretch is read, the caller counts it
  * in ahead->finished, in the order in which they were begun.
  */
-struct leap_stretch *leap_ahead_begin(struct leap_ahead *ahead,
-				      const struct leap_wire *wire,
-				      size_t block);
+struct leap_ahead_stretch *leap_ahead_begin(struct leap_ahead *ahead,
+					    const struct leap_wire *wire,
+					    size_t block);
 
 /*
  * Reads a stretch, or as much of it as memory allows, through a wire that no
  * other thread is using. `marks` are the capture's, or NULL to read none.
  */
-void leap_stretch_read(struct leap_stretch *stretch,
+void leap_stretch_read(struct leap_ahead_stretch *stretch,
 		       const struct leap_wire *wire,
 		       const struct leap_levels *levels,
 		       const struct leap_marks *marks);

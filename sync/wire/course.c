@@ -46,7 +46,7 @@ struct pass {
 struct worker {
 	struct pass *pass;
 	struct leap_wire wire;
-	struct leap_stretch *stretch; /* to read, or NULL */
+	struct leap_ahead_stretch *stretch; /* to read, or NULL */
 	bool has_window;
 	LEAP_ARRAY(struct leap_pairing) pairings;
 	struct leap_fit_window window;
@@ -181,7 +181,7 @@ static int note_residuals(struct leap_course *course,
  * The shared knot keeps the earlier window's time. The later window's bound
  * holds about its own time there, so it grows by the distance between the two.
  */
-static int join_piece(struct leap_outcome *outcome,
+static int join_piece(struct leap_wire_outcome *outcome,
 		      const struct leap_fit_piece *piece)
 {
 	struct leap_segment_map *map = &outcome->map;
@@ -324,7 +324,7 @@ static int check_against_arrivals(const struct leap_wiring *w,
 static int finish(struct leap_course *course, struct leap_wiring *w,
 		  const struct leap_segment *segment)
 {
-	struct leap_outcome *outcome = &course->outcome;
+	struct leap_wire_outcome *outcome = &course->outcome;
 	struct leap_segment_map *map = &outcome->map;
 	struct leap_tracker *t = &course->tracker;
 	int err = advance(course, w, segment);
@@ -382,9 +382,9 @@ static int copy_course(struct leap_course *copy,
 
 int leap_course_run(struct leap_course *course, struct leap_wiring *w,
 		    size_t segment, size_t hint_mark,
-		    struct leap_outcome *outcome)
+		    struct leap_wire_outcome *outcome)
 {
-	const struct leap_outcome fresh = {
+	const struct leap_wire_outcome fresh = {
 		.map = { .stream = w->wire.stream, .segment = segment },
 		.last_mark = hint_mark,
 	};
@@ -413,7 +413,7 @@ int leap_course_run(struct leap_course *course, struct leap_wiring *w,
 	return err;
 }
 
-void leap_outcome_free(struct leap_outcome *outcome)
+void leap_outcome_free(struct leap_wire_outcome *outcome)
 {
 	free(outcome->map.knots.at);
 	free(outcome->map.residuals.at);

@@ -5,7 +5,7 @@
 #include "sync/wire/tracker.h"
 
 /* What became of one segment. Host times are in the wiring's seconds. */
-struct leap_outcome {
+struct leap_wire_outcome {
 	/* It has no knots if nothing matched, or if `refusal` is set. */
 	struct leap_segment_map map;
 	/*
@@ -29,7 +29,8 @@ struct leap_course {
 	struct leap_tracker tracker;
 	size_t windows; /* that have been handed out */
 	size_t history; /* of the tracker's pairings, those that they own */
-	struct leap_outcome outcome; /* of the windows that have been fitted */
+	struct leap_wire_outcome
+		outcome; /* of the windows that have been fitted */
 	size_t residual_count; /* before they were thinned */
 };
 
@@ -42,13 +43,13 @@ struct leap_course {
  */
 int leap_course_run(struct leap_course *course, struct leap_wiring *w,
 		    size_t segment, size_t hint_mark,
-		    struct leap_outcome *outcome);
+		    struct leap_wire_outcome *outcome);
 
 /* Frees what `course` holds, and zeroes it. */
 void leap_course_free(struct leap_course *course);
 
 /* Frees what `outcome` holds. */
-void leap_outcome_free(struct leap_outcome *outcome);
+void leap_outcome_free(struct leap_wire_outcome *outcome);
 
 /*
  * Makes `copy` a copy of `map`, with arrays of its own, which the caller frees

@@ -51,7 +51,7 @@ static int add_outcome(struct leap_wire_progress *progress,
 		       struct leap_wiring *w, size_t count)
 {
 	size_t i = progress->outcomes.count++;
-	struct leap_outcome *outcome = &progress->outcomes.at[i];
+	struct leap_wire_outcome *outcome = &progress->outcomes.at[i];
 	struct leap_course passing = { 0 };
 	int err = leap_course_run(i == progress->settled ? &progress->course :
 							   &passing,

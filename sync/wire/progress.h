@@ -20,13 +20,13 @@ struct leap_wire_progress {
 	bool keep_residuals;
 
 	/* By segment. They end with the first that fails, if any does. */
-	LEAP_ARRAY(struct leap_outcome) outcomes;
+	LEAP_ARRAY(struct leap_wire_outcome) outcomes;
 	size_t settled; /* so many of them are final */
 	struct leap_course course; /* of the segment after those */
 };
 
 /* Returns whether this outcome means that the whole stream is refused. */
-static inline bool leap_outcome_fails(const struct leap_outcome *outcome)
+static inline bool leap_outcome_fails(const struct leap_wire_outcome *outcome)
 {
 	return outcome->refusal ||
 	       (!outcome->map.knots.count &&

@@ -19,7 +19,7 @@ struct leap_tracker {
 	bool locked; /* it has found a trail, and the rest describes that */
 	bool inverted;
 	double ambiguity_s;
-	struct leap_line line;
+	struct leap_trail_line line;
 	struct leap_match next; /* where the next step starts */
 	struct leap_holes holes;
 

@@ -64,8 +64,9 @@ struct walk {
 	struct leap_matches *matches; /* NULL in a probe */
 	size_t step; /* 1 or SIZE_MAX; indexes wrap around past either end */
 	size_t edge; /* the next that is neither matched nor skipped */
-	struct leap_line line;
-	struct leap_line trusted; /* the state before the tentative matches */
+	struct leap_trail_line line;
+	struct leap_trail_line
+		trusted; /* the state before the tentative matches */
 	struct leap_match latest;
 	size_t tentative;
 	double debt_bits;
@@ -126,7 +127,7 @@ static double variance(const struct leap_event *edge,
 	return (edge_s * edge_s + mark_s * mark_s + JITTER_S * JITTER_S) / 12;
 }
 
-static struct leap_line predict(struct leap_line line, double at_s)
+static struct leap_trail_line predict(struct leap_trail_line line, double at_s)
 {
 	double dt = at_s - line.at_s;
 	double wander = WANDER_PER_S * fabs(dt);
@@ -146,7 +147,7 @@ static struct leap_line predict(struct leap_line line, double at_s)
  * evidence compares the filter's Gaussian density at the edge with the uniform
  * density of an edge that fell there by chance.
  */
-static double learn(struct walk *walk, struct leap_line line,
+static double learn(struct walk *walk, struct leap_trail_line line,
 		    struct leap_match match)
 {
 	const struct leap_sides *sides = walk->sides;
@@ -187,7 +188,7 @@ static double learn(struct walk *walk, struct leap_line line,
  * jumps by a whole sample.
  */
 static double gate_reach_s(const struct walk *walk,
-			   const struct leap_line *line)
+			   const struct leap_trail_line *line)
 {
 	double spread_s = 3 * sqrt(line->offset_var + line->jitter_var);
 
@@ -213,7 +214,8 @@ static bool seek_edge(struct walk *walk, size_t mark, double *gain_bits)
 {
 	const struct leap_events *edges = &walk->sides->edges;
 	const struct leap_event *at = &walk->sides->marks.at[mark];
-	struct leap_line line = predict(walk->line, leap_event_middle_s(at));
+	struct leap_trail_line line =
+		predict(walk->line, leap_event_middle_s(at));
 	double reach_s = gate_reach_s(walk, &line);
 	struct leap_event gate = { at->early_s + line.offset_s - reach_s,
 				   at->late_s + line.offset_s + reach_s,
@@ -318,7 +320,7 @@ static void walk_from_anchor(const struct leap_sides *sides,
 	const struct leap_event *edge = &sides->edges.at[trail->anchor.edge];
 	const struct leap_event *mark = &sides->marks.at[trail->anchor.mark];
 	double drift_err = probe ? 4 * probe->drift_err : DRIFT_SIGMA;
-	struct leap_line line = {
+	struct leap_trail_line line = {
 		.at_s = leap_event_middle_s(mark),
 		.offset_s =
 			leap_event_middle_s(edge) - leap_event_middle_s(mark),

@@ -31,7 +31,7 @@ struct leap_trail {
  * The filter's state, with its covariance. The offset is stream time minus host
  * time, at host time `at_s`.
  */
-struct leap_line {
+struct leap_trail_line {
 	double at_s;
 	double offset_s;
 	double drift;
@@ -50,7 +50,7 @@ struct leap_matches {
 	 * the arrival times allow. Otherwise 0.
 	 */
 	double ambiguity_s;
-	struct leap_line line; /* after the last match */
+	struct leap_trail_line line; /* after the last match */
 	/* The first edge and mark that were not tried. One is past its list. */
 	struct leap_match reached;
 };

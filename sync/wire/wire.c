@@ -75,7 +75,7 @@ static int refuse_unmatched(const struct leap_wiring *w, size_t edges)
 }
 
 static int refuse(const struct leap_wiring *w,
-		  const struct leap_outcome *outcome)
+		  const struct leap_wire_outcome *outcome)
 {
 	switch (outcome->refusal) {
 	case -E2BIG:
@@ -122,7 +122,7 @@ static int refuse(const struct leap_wiring *w,
 }
 
 static void warn_of_weaknesses(const struct leap_wiring *w,
-			       const struct leap_outcome *outcome)
+			       const struct leap_wire_outcome *outcome)
 {
 	const struct leap_hole *hole = &outcome->worst_hole;
 
@@ -197,7 +197,8 @@ static int report(const struct leap_wiring *w,
 	size_t edges = 0, matched = count_matched(progress);
 
 	for (size_t i = 0; i < count; i++) {
-		const struct leap_outcome *outcome = &progress->outcomes.at[i];
+		const struct leap_wire_outcome *outcome =
+			&progress->outcomes.at[i];
 
 		if (leap_outcome_fails(outcome))
 			return refuse(w, outcome);

@@ -45,10 +45,9 @@ struct made_up {
 	 * gives the same edges as all samples would, and makes a day small.
 	 */
 	bool sparse;
-	/* Write marks among the samples, now early and now late, as a host
-	 * does. */
-	bool live;
+	bool live; /* marks are written among the samples, early or late */
 	bool host_clock;
+	int calipers; /* it is scored at one more time; default: 500 */
 	const char *source; /* default: simulated */
 	const char *line; /* default: "kmod" */
 	double rail_w; /* the constant power of its one rail */
@@ -80,8 +79,7 @@ struct made_up {
 	double spikes_per_s; /* single samples far off; NaN as well in F64 */
 	double dead_from_s; /* the wire stays low; negative: from the start */
 	double dead_until_s; /* default: the end */
-	double floats_until_s; /* it picks up a square wave far below its levels
-				*/
+	double floats_until_s; /* it hums, far below its levels */
 
 	struct {
 		double at_s;
@@ -90,8 +88,6 @@ struct made_up {
 	} losses[2];
 	double latency_s; /* of the quickest block; default: 1 ms */
 
-	long calipers; /* score the map at one more time than this; default: 500
-			*/
 	unsigned long seed_offset; /* added to each seed of a trial */
 };
 
