@@ -1,5 +1,6 @@
 #include "acquire/cadence.h"
 
+#include "base/cpu.h"
 #include <math.h>
 
 /*
@@ -50,8 +51,10 @@ int64_t leap_cadence_write_ns(const struct leap_device *device, bool lent)
 		fmax(1e9 * longest_s, (double)leap_cadence_prompt_ns(lent)));
 }
 
-enum leap_duty leap_cadence_duty(struct leap_cadence *cadence, int64_t now_ns,
-				 int64_t next_ns, int64_t write_every_ns)
+LEAP_EACH_WAKEUP enum leap_duty leap_cadence_duty(struct leap_cadence *cadence,
+						  int64_t now_ns,
+						  int64_t next_ns,
+						  int64_t write_every_ns)
 {
 	if (next_ns > cadence->write_ns + write_every_ns) {
 		cadence->read_ns = cadence->write_ns = now_ns;

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/cpu.h"
 #include "base/host.h"
 #include "caliper/counter.h"
 
@@ -16,6 +17,9 @@ int leap_errands_open(struct leap_errands *errands, struct leap_inbox *inbox,
 {
 	*errands = (struct leap_errands){
 		.inbox = inbox,
+		.gauge = inbox && inbox->library ?
+				 leap_library_calipers_gauge(inbox->library) :
+				 (struct leap_ring_gauge){ 0 },
 		.signal_fd = signal_fd,
 		.wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC),
 		.awake_ticks = leap_counter_read(),
@@ -80,11 +84,11 @@ void leap_errands_run(struct leap_errands *errands)
 	pthread_mutex_unlock(&errands->lock);
 }
 
-void leap_errands_glance(struct leap_errands *errands, int64_t now_ns)
+LEAP_EACH_WAKEUP void leap_errands_glance(struct leap_errands *errands,
+					  int64_t now_ns)
 {
-	if (errands &&
-	    (now_ns > errands->done_ns + OVERDUE_NS ||
-	     (errands->inbox && leap_inbox_is_filling(errands->inbox))))
+	if (errands && (now_ns > errands->done_ns + OVERDUE_NS ||
+			leap_ring_is_filling(&errands->gauge)))
 		leap_errands_wake(errands);
 }
 

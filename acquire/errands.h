@@ -23,6 +23,7 @@ struct leap_errands {
 	struct leap_diag diag; /* explains `result` */
 
 	pthread_mutex_t lock; /* the main thread holds it unless it waits */
+	struct leap_ring_gauge gauge;
 	_Atomic int64_t done_ns; /* when any thread last did the errands */
 	/* These are of the main thread's present wait. */
 	bool watched;

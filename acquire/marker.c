@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/cpu.h"
 #include "base/host.h"
+#include "base/minmax.h"
 #include "caliper/counter.h"
 
 #define RING_MARKS 2048
@@ -23,14 +25,14 @@ static bool in_burst(const struct leap_marker *marker)
  * A mark whose write takes as long as the wait cannot be matched to its edge,
  * so slow writes stretch the waits of a burst.
  */
-static double next_wait_s(struct leap_marker *marker, bool burst,
-			  double write_s)
+LEAP_EACH_WAKEUP static double next_wait_s(struct leap_marker *marker,
+					   bool burst, double write_s)
 {
 	double wait_s = leap_pattern_next_s(&marker->pattern, burst);
 	double stretch =
 		WRITES_PER_WAIT * write_s / marker->pattern.burst_shortest_s;
 
-	return burst ? wait_s * fmax(stretch, 1) : wait_s;
+	return burst ? wait_s * leap_max(stretch, 1) : wait_s;
 }
 
 static void offer_wait(const struct leap_marker *marker, int64_t until_ns)
@@ -67,7 +69,7 @@ static void keep(struct leap_marker *marker, const struct leap_mark *mark)
 	marker->made++;
 }
 
-static int make_mark(struct leap_marker *marker, bool level)
+LEAP_EACH_WAKEUP static int make_mark(struct leap_marker *marker, bool level)
 {
 	struct leap_mark mark = { .seq = marker->made, .level = level };
 	struct leap_line *line = marker->line;
@@ -81,7 +83,7 @@ static int make_mark(struct leap_marker *marker, bool level)
 	return ret;
 }
 
-static int toggle(void *context)
+LEAP_EACH_WAKEUP static int toggle(void *context)
 {
 	struct leap_marker *marker = context;
 	double write_s = 0; /* how long a write has taken lately */
@@ -100,7 +102,7 @@ static int toggle(void *context)
 			return ret;
 		took_s = (double)(leap_clock_ns(CLOCK_MONOTONIC) - begin_ns) /
 			 1e9;
-		write_s += (fmin(took_s, SLOWEST_WRITE_S) - write_s) / 4;
+		write_s += (leap_min(took_s, SLOWEST_WRITE_S) - write_s) / 4;
 	}
 	return 0;
 }

@@ -7,6 +7,7 @@
 #include "acquire/cadence.h"
 #include "acquire/marker.h"
 #include "acquire/sampler.h"
+#include "base/cpu.h"
 #include "base/host.h"
 #include "capture/clock.h"
 #include "capture/series.h"
@@ -118,7 +119,7 @@ static void after_read(void *context)
 }
 
 /* The marker is awake anyway, and its next mark is not due until `next_ns`. */
-static void after_mark(void *context, int64_t next_ns)
+LEAP_EACH_WAKEUP static void after_mark(void *context, int64_t next_ns)
 {
 	struct rig_recorder *recorder = context;
 	int64_t now_ns = leap_clock_ns(CLOCK_MONOTONIC);

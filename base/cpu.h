@@ -16,6 +16,13 @@
 #endif
 
 /*
+ * Marks a function that runs at each of the marker's wake-ups. The caches are
+ * cold by then, so each page that it touches costs more than its work. The
+ * linker puts such functions side by side.
+ */
+#define LEAP_EACH_WAKEUP __attribute__((hot))
+
+/*
  * Returns whether to use the vector loops. It is false on a processor without
  * AVX2, BMI and BMI2, and with LEAP_PLAIN=1 in the environment.
  */

@@ -1,5 +1,6 @@
 #include "base/host.h"
 
+#include "base/cpu.h"
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,7 +25,7 @@ enum {
 /* The kernel's PF_EXITING, which no header exports. */
 #define FLAG_EXITING 4
 
-int64_t leap_clock_ns(clockid_t clock)
+LEAP_EACH_WAKEUP int64_t leap_clock_ns(clockid_t clock)
 {
 	struct timespec now = { 0 };
 
@@ -32,7 +33,7 @@ int64_t leap_clock_ns(clockid_t clock)
 	return now.tv_sec * LEAP_NS_PER_S + now.tv_nsec;
 }
 
-struct timespec leap_timespec(int64_t ns)
+LEAP_EACH_WAKEUP struct timespec leap_timespec(int64_t ns)
 {
 	return (struct timespec){ .tv_sec = (time_t)(ns / LEAP_NS_PER_S),
 				  .tv_nsec = (long)(ns % LEAP_NS_PER_S) };

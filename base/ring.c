@@ -1,5 +1,6 @@
 #include "base/ring.h"
 
+#include "base/cpu.h"
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -71,7 +72,7 @@ void leap_ring_release(struct leap_ring *ring, size_t count)
 	ring->taken += count;
 }
 
-bool leap_ring_push(struct leap_ring *ring, const void *item)
+LEAP_EACH_WAKEUP bool leap_ring_push(struct leap_ring *ring, const void *item)
 {
 	void *at;
 

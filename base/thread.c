@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "base/cpu.h"
 #include "base/host.h"
 
 static void *run(void *argument)
@@ -62,7 +63,8 @@ int leap_thread_start(struct leap_thread *thread, struct leap_diag *diag)
 	return leap_fail(diag, -error, "%s", thread->diag.error);
 }
 
-void leap_thread_sleep(struct leap_thread *thread, int64_t until_ns)
+LEAP_EACH_WAKEUP void leap_thread_sleep(struct leap_thread *thread,
+					int64_t until_ns)
 {
 	const struct timespec until = leap_timespec(until_ns);
 

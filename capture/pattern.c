@@ -1,8 +1,8 @@
 #include "capture/pattern.h"
 
 #include <math.h>
-#include <stdlib.h>
 
+#include "base/cpu.h"
 #include "capture/marks.h"
 
 #define BURST_SHORTEST_S 1.5e-3
@@ -12,6 +12,7 @@
 #define LOAD_SHORTEST_S 5e-3
 #define FEWEST_SCANS_PER_LOAD 2
 #define SETTLE_S 0.5
+#define STATES (UINT64_C(1) << 48)
 
 void leap_pattern_init(struct leap_pattern *pattern, double rate_hz,
 		       uint64_t seed)
@@ -21,8 +22,7 @@ void leap_pattern_init(struct leap_pattern *pattern, double rate_hz,
 	*pattern = (struct leap_pattern){
 		.burst_shortest_s = fmax(seen_s, BURST_SHORTEST_S),
 		.steady_shortest_s = fmax(seen_s, STEADY_SHORTEST_S),
-		.state = { (unsigned short)(seed >> 32), (unsigned short)seed,
-			   (unsigned short)(seed >> 16) },
+		.state = (seed >> 32 & UINT16_MAX) | (seed & UINT32_MAX) << 16,
 	};
 }
 
@@ -37,11 +37,22 @@ void leap_pattern_init_load(struct leap_pattern *pattern, double rate_hz,
 		fmax(LEAP_PATTERN_SPREAD * pattern->burst_shortest_s, SETTLE_S);
 }
 
-double leap_pattern_next_s(struct leap_pattern *pattern, bool burst)
+/*
+ * This is erand48(), as POSIX defines it. The C library's lies on four pages,
+ * which the marker would have to fetch at each wake-up.
+ */
+static double next_fraction(struct leap_pattern *pattern)
+{
+	pattern->state = (pattern->state * 0x5deece66d + 0xb) % STATES;
+	return (double)pattern->state / (double)STATES;
+}
+
+LEAP_EACH_WAKEUP double leap_pattern_next_s(struct leap_pattern *pattern,
+					    bool burst)
 {
 	return (burst ? pattern->burst_shortest_s :
 			pattern->steady_shortest_s) *
-	       (1 + (LEAP_PATTERN_SPREAD - 1) * erand48(pattern->state));
+	       (1 + (LEAP_PATTERN_SPREAD - 1) * next_fraction(pattern));
 }
 
 double leap_pattern_burst_s(const struct leap_pattern *pattern)

@@ -22,7 +22,7 @@ struct leap_pattern {
 	double steady_shortest_s;
 	/* For a load, the pause between a burst and the workload; else 0. */
 	double settle_s;
-	unsigned short state[3];
+	uint64_t state;
 };
 
 /*

@@ -340,7 +340,7 @@ int leap_inbox_wait_ms(const struct leap_inbox *inbox, bool watched)
 	const struct leap_library_calipers *library = inbox->library;
 	bool polls_ring =
 		library &&
-		!(watched && leap_library_calipers_is_locked(library));
+		!(watched && leap_library_calipers_gauge(library).head);
 
 	if (inbox->busy)
 		return BUSY_WAIT_MS;
@@ -350,12 +350,6 @@ int leap_inbox_wait_ms(const struct leap_inbox *inbox, bool watched)
 	if (inbox->kernel_fd >= 0 || (polls_ring && inbox->notice_fd < 0))
 		return WATCHFUL_WAIT_MS;
 	return INT_MAX;
-}
-
-bool leap_inbox_is_filling(const struct leap_inbox *inbox)
-{
-	return inbox->library &&
-	       leap_library_calipers_is_filling(inbox->library);
 }
 
 void leap_inbox_close(struct leap_inbox *inbox)

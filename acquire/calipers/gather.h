@@ -58,15 +58,9 @@ void leap_inbox_notice(struct leap_inbox *inbox);
 /*
  * Returns how long the caller may wait before the next leap_inbox_drain(), or
  * INT_MAX if a few drains a second will do. The ring is `watched` if the caller
- * will also drain soon after leap_inbox_is_filling().
+ * will also drain soon after leap_ring_is_filling().
  */
 int leap_inbox_wait_ms(const struct leap_inbox *inbox, bool watched);
-
-/*
- * Returns whether calipers are coming too fast to wait for the next drain. It
- * never blocks, and any thread may call it at any time.
- */
-bool leap_inbox_is_filling(const struct leap_inbox *inbox);
 
 /* Moves the calipers that have arrived into the control file. */
 int leap_inbox_drain(struct leap_inbox *inbox, struct leap_diag *diag);

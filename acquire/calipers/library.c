@@ -304,19 +304,14 @@ bool leap_library_calipers_waiting(const struct leap_library_calipers *library)
 	return library->ring->head != library->tail;
 }
 
-bool leap_library_calipers_is_locked(
-	const struct leap_library_calipers *library)
+struct leap_ring_gauge
+leap_library_calipers_gauge(const struct leap_library_calipers *library)
 {
-	return library->locked;
-}
-
-bool leap_library_calipers_is_filling(
-	const struct leap_library_calipers *library)
-{
-	const struct leap_shared_ring *ring = library->ring;
-
-	return library->locked &&
-	       ring->head - ring->tail > library->data_bytes / FILLING_PARTS;
+	if (!library->locked)
+		return (struct leap_ring_gauge){ 0 };
+	return (struct leap_ring_gauge){ &library->ring->head,
+					 &library->ring->tail,
+					 library->data_bytes / FILLING_PARTS };
 }
 
 uint64_t leap_library_calipers_lost(const struct leap_library_calipers *library)

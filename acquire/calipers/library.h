@@ -5,6 +5,7 @@
 #ifndef LEAP_ACQUIRE_CALIPERS_LIBRARY_H
 #define LEAP_ACQUIRE_CALIPERS_LIBRARY_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -44,18 +45,25 @@ bool leap_library_calipers_waiting(const struct leap_library_calipers *library);
 bool leap_library_calipers_in_use(const struct leap_library_calipers *library);
 
 /*
- * Returns whether the ring's positions are locked in memory, so that reading
- * them cannot wait for a disk.
+ * Lets any thread see how full the ring is. The positions are locked in memory,
+ * so reading them never waits for a disk; they are NULL if that was refused.
  */
-bool leap_library_calipers_is_locked(
-	const struct leap_library_calipers *library);
+struct leap_ring_gauge {
+	const _Atomic uint64_t *head;
+	const _Atomic uint64_t *tail;
+	uint64_t filling_bytes;
+};
 
-/*
- * Returns whether a burst of calipers has begun to fill the ring. It is false
- * unless the positions are locked. Any thread may call it at any time.
- */
-bool leap_library_calipers_is_filling(
-	const struct leap_library_calipers *library);
+/* Returns the ring's gauge, which lasts as long as `library`. */
+struct leap_ring_gauge
+leap_library_calipers_gauge(const struct leap_library_calipers *library);
+
+/* Returns whether a burst of calipers has begun to fill the ring. */
+static inline bool leap_ring_is_filling(const struct leap_ring_gauge *gauge)
+{
+	return gauge->head &&
+	       *gauge->head > *gauge->tail + gauge->filling_bytes;
+}
 
 /*
  * Returns the number of calipers lost because the ring was full, or because too

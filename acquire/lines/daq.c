@@ -1,5 +1,6 @@
 /* The instrument's own digital output. */
 #include "acquire/lines/line.h"
+#include "base/cpu.h"
 
 static int daq_open(struct leap_line *line, struct leap_diag *diag)
 {
@@ -11,7 +12,8 @@ static int daq_open(struct leap_line *line, struct leap_diag *diag)
 	return 0;
 }
 
-static int daq_write(struct leap_line *line, bool level, struct leap_diag *diag)
+LEAP_EACH_WAKEUP static int daq_write(struct leap_line *line, bool level,
+				      struct leap_diag *diag)
 {
 	return line->device->ops->write_line(line->device, level, diag);
 }

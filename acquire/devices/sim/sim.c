@@ -5,11 +5,13 @@
 #include <fcntl.h>
 #include <gsl/gsl_errno.h>
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "acquire/devices/sim/sim_unpaced.h"
+#include "base/cpu.h"
 #include "base/host.h"
 #include "base/number.h"
 #include "base/ring.h"
@@ -45,12 +47,14 @@ struct sim {
 	struct leap_ring scans;
 	struct leap_ring edges;
 	/*
-	 * Held while an edge is timed and queued, and while the thread reads
-	 * the clock. So no edge can arrive with a time that the thread has
-	 * passed.
+	 * Set while an edge is timed and queued. The thread waits for that
+	 * after it reads the clock, so no edge can arrive with a time that it
+	 * has passed.
 	 */
-	pthread_mutex_t now_lock;
-	/* That lock guards these too. The clock is 0 unless the thread runs. */
+	atomic_bool writing;
+	/* The lock guards the next two. The clock is 0 unless the thread runs.
+	 */
+	pthread_mutex_t cpu_lock;
 	clockid_t cpu_clock;
 	int64_t earlier_cpu_ns; /* of the threads of earlier segments */
 	double true_rate_hz; /* by the host's clock, so with the drift */
@@ -181,27 +185,27 @@ static int convert(void *context)
 
 	/* This thread has inherited the sampler's real-time priority. */
 	pthread_setschedparam(pthread_self(), SCHED_OTHER, &ordinary);
-	pthread_mutex_lock(&sim->now_lock);
+	pthread_mutex_lock(&sim->cpu_lock);
 	pthread_getcpuclockid(pthread_self(), &sim->cpu_clock);
-	pthread_mutex_unlock(&sim->now_lock);
+	pthread_mutex_unlock(&sim->cpu_lock);
 	while (!sim->thread.stopping) {
 		struct leap_activity activity;
 		int64_t raw_ns;
 
 		leap_thread_sleep(&sim->thread,
 				  leap_clock_ns(CLOCK_MONOTONIC) + STEP_NS);
-		pthread_mutex_lock(&sim->now_lock);
 		raw_ns = leap_clock_ns(CLOCK_MONOTONIC_RAW);
-		pthread_mutex_unlock(&sim->now_lock);
+		while (sim->writing)
+			sched_yield();
 		activity = read_activity(
 			sim, (double)(raw_ns - last_raw_ns + 1) / 1e9);
 		catch_up(sim, &activity, raw_ns);
 		last_raw_ns = raw_ns;
 	}
-	pthread_mutex_lock(&sim->now_lock);
+	pthread_mutex_lock(&sim->cpu_lock);
 	sim->earlier_cpu_ns += leap_clock_ns(sim->cpu_clock);
 	sim->cpu_clock = 0;
-	pthread_mutex_unlock(&sim->now_lock);
+	pthread_mutex_unlock(&sim->cpu_lock);
 	return 0;
 }
 
@@ -210,10 +214,10 @@ static int64_t sim_simulation_ns(struct leap_device *device)
 	struct sim *sim = (struct sim *)device;
 	int64_t used_ns;
 
-	pthread_mutex_lock(&sim->now_lock);
+	pthread_mutex_lock(&sim->cpu_lock);
 	used_ns = sim->earlier_cpu_ns +
 		  (sim->cpu_clock ? leap_clock_ns(sim->cpu_clock) : 0);
-	pthread_mutex_unlock(&sim->now_lock);
+	pthread_mutex_unlock(&sim->cpu_lock);
 	return used_ns;
 }
 
@@ -267,17 +271,17 @@ static int sim_read(struct leap_device *device, struct leap_batch *batch,
 	return 0;
 }
 
-static int sim_write_line(struct leap_device *device, bool level,
-			  struct leap_diag *diag)
+LEAP_EACH_WAKEUP static int sim_write_line(struct leap_device *device,
+					   bool level, struct leap_diag *diag)
 {
 	struct sim *sim = (struct sim *)device;
 	struct edge edge = { .level = level };
 
 	(void)diag;
-	pthread_mutex_lock(&sim->now_lock);
+	sim->writing = true;
 	edge.raw_ns = leap_clock_ns(CLOCK_MONOTONIC_RAW);
 	leap_ring_push(&sim->edges, &edge);
-	pthread_mutex_unlock(&sim->now_lock);
+	sim->writing = false;
 	return 0;
 }
 
@@ -301,7 +305,7 @@ static void sim_close(struct leap_device *device)
 		close(sim->stat_fd);
 	if (sim->vmstat_fd >= 0)
 		close(sim->vmstat_fd);
-	pthread_mutex_destroy(&sim->now_lock);
+	pthread_mutex_destroy(&sim->cpu_lock);
 	gsl_rng_free(sim->circuit.random);
 }
 
@@ -374,12 +378,8 @@ static int sim_open(struct leap_device *device,
 		    struct leap_diag *diag)
 {
 	struct sim *sim = (struct sim *)device;
-	pthread_mutexattr_t inheriting;
 
-	pthread_mutexattr_init(&inheriting);
-	pthread_mutexattr_setprotocol(&inheriting, PTHREAD_PRIO_INHERIT);
-	pthread_mutex_init(&sim->now_lock, &inheriting);
-	pthread_mutexattr_destroy(&inheriting);
+	pthread_mutex_init(&sim->cpu_lock, NULL);
 	sim->stat_fd = open("/proc/stat", O_RDONLY | O_CLOEXEC);
 	sim->vmstat_fd = open("/proc/vmstat", O_RDONLY | O_CLOEXEC);
 	sim->circuit.cores = fmax(1, (double)sysconf(_SC_NPROCESSORS_ONLN));
