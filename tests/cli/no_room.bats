@@ -77,14 +77,14 @@ on_small_disk() {
 # are just too few for the file to grow again.
 @test "a temporary file that loses its room ends leap with a message" {
 	mkdir scratch
-	mkfifo calipers
-	TMPDIR=$PWD/scratch leap report run -e calipers --summary >result 2>errors &
+	mkfifo pipe
+	TMPDIR=$PWD/scratch leap report run -e pipe --summary >result 2>errors &
 	pid=$!
 	{
 		calipers 68000 4
 		eventually sh -c "ls -l /proc/$pid/fd | grep -q /scratch/"
 		find "/proc/$pid/fd" -lname "*/scratch/*" -exec truncate -s 0 {} +
-	} >calipers
+	} >pipe
 	status=0
 	wait "$pid" || status=$?
 	[ "$status" = 2 ]
