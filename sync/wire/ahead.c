@@ -13,9 +13,7 @@
  * marks reach past its edges. So the tracker stays one stretch behind.
  */
 #define GROUPS 4
-#define MOST_EVENTS                                              \
-	8192 /* of each kind in a stretch; three times the usual \
-	      */
+#define MOST_EVENTS 8192 /* of each kind in a stretch; thrice the usual */
 
 static const struct leap_ahead_stretch *nth(const struct leap_ahead *ahead,
 					    size_t n)
@@ -102,8 +100,7 @@ bool leap_ahead_is_behind(const struct leap_ahead *ahead, size_t block)
 	       block >= nth(ahead, ahead->finished - 1)->first_block;
 }
 
-/* Returns whether a scan in `state` would do with block `i` what this one did.
- */
+/* Returns whether a scan in `state` would find the same in block `i`. */
 static bool agrees(const struct leap_ahead_stretch *stretch, size_t i,
 		   const struct leap_wire_state *state)
 {

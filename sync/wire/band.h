@@ -19,8 +19,7 @@ struct leap_band_row {
 	double value; /* the right-hand side, and then the solution */
 };
 
-/* Adds the equation that the unknowns from `row` on, times `terms`, sum to 0.
- */
+/* Adds an equation: the unknowns from `row` on, times `terms`, sum to 0. */
 static inline void leap_band_add(struct leap_band_row *row,
 				 const double terms[LEAP_BAND], double weight)
 {

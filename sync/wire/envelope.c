@@ -148,8 +148,7 @@ bool leap_envelope_exists(const struct leap_lattice *lattice,
 	return sweep_forwards(&sweep, NULL);
 }
 
-/* Straight maps need no sweep back, since the last polygon has seen all ties.
- */
+/* Straight maps need no sweep back: the last polygon has seen all ties. */
 bool leap_envelope_line(const struct leap_lattice *lattice, double slack_s,
 			double at_s, struct leap_corner *line)
 {

@@ -12,8 +12,7 @@
 struct leap_habit {
 	double omega_per_s; /* 2 pi / the period */
 	double damping_per_s;
-	double curvature_per_s; /* the standard deviation of the rate's change
-				 */
+	double curvature_per_s; /* the SD of the rate's change */
 };
 
 /* The product share * 2^bits, which a double could not hold. */

@@ -1,5 +1,4 @@
-/* Keeps account of a segment's holes: the stretches in which nothing matches.
- */
+/* Keeps account of a segment's holes, in which nothing matches. */
 #ifndef LEAP_SYNC_WIRE_HOLES_H
 #define LEAP_SYNC_WIRE_HOLES_H
 

@@ -41,8 +41,7 @@ struct leap_vote {
 	double weight;
 };
 
-/* What a survey has seen in the blocks before `next_block`. It starts zeroed.
- */
+/* What a survey saw in the blocks before `next_block`. It starts zeroed. */
 struct leap_poll {
 	size_t next_block;
 	struct leap_vote votes[LEAP_VOTES];

@@ -2,11 +2,6 @@
 
 #include <stdlib.h>
 
-struct leap_wire_progress *leap_wire_progress_new(void)
-{
-	return calloc(1, sizeof(struct leap_wire_progress));
-}
-
 static void forget_outcomes(struct leap_wire_progress *progress, size_t from)
 {
 	while (progress->outcomes.count > from)
@@ -20,13 +15,6 @@ void leap_progress_clear(struct leap_wire_progress *progress)
 	free(progress->outcomes.at);
 	leap_course_free(&progress->course);
 	*progress = (struct leap_wire_progress){ .poll = progress->poll };
-}
-
-void leap_wire_progress_free(struct leap_wire_progress *progress)
-{
-	if (progress)
-		leap_progress_clear(progress);
-	free(progress);
 }
 
 static void adopt_settings(struct leap_wire_progress *progress,

@@ -14,8 +14,7 @@ struct leap_quest {
 	size_t to_mark;
 	size_t hint_mark; /* theirs probably follow this one; 0 if unknown */
 	size_t near_seeds; /* to try where the marks should be */
-	size_t far_seeds; /* to try on all marks, unless arrivals rule that out
-			   */
+	size_t far_seeds; /* to try on all marks, unless arrivals forbid */
 
 	/* These two are results. */
 	bool timed; /* there are arrival times on the marks' clock */

@@ -44,8 +44,7 @@
 /* No habit is quite true, so the evidence counts for less than it claims. */
 #define TRUST 0.7
 
-/* The habits that are tried, as multiples of omega and of the least curvature.
- */
+/* The habits to try, as multiples of omega and of the least curvature. */
 static const double dampings[] = { 0.04, 0.24, 1.44, 8.64 };
 static const double curvatures[] = { 1.2, 2.4, 4.8 };
 

@@ -1,5 +1,4 @@
-/* Matches a segment's edges to the marks in steps, from its start to its end.
- */
+/* Matches a segment's edges to the marks in steps, from start to end. */
 #ifndef LEAP_SYNC_WIRE_TRACKER_H
 #define LEAP_SYNC_WIRE_TRACKER_H
 
