@@ -35,7 +35,7 @@ struct mapping {
 	const char *folder;
 };
 
-_Atomic uintptr_t leap_big_in_use[LEAP_BIG_SLOTS];
+_Atomic uintptr_t leap_big_in_use[1 << LEAP_BIG_SLOT_BITS];
 
 static struct {
 	pthread_mutex_t lock;
@@ -64,7 +64,7 @@ static size_t resident_bytes(void)
 
 static void forget_stretches(void)
 {
-	for (size_t i = 0; i < LEAP_BIG_SLOTS; i++)
+	for (size_t i = 0; i < LEAP_COUNT(leap_big_in_use); i++)
 		atomic_store_explicit(&leap_big_in_use[i], 0,
 				      memory_order_relaxed);
 	all.in_use_count = 0;
@@ -110,9 +110,8 @@ static void enter(const void *item, bool is_mapped)
 	all.in_use_count += is_mapped;
 	if (all.in_use_count > MOST_IN_USE)
 		forget_stretches();
-	atomic_store_explicit(
-		&leap_big_in_use[(uint32_t)stretch % LEAP_BIG_SLOTS], stretch,
-		memory_order_relaxed);
+	atomic_store_explicit(leap_big_slot(stretch), stretch,
+			      memory_order_relaxed);
 }
 
 void leap_big_enter(const void *item)

@@ -84,19 +84,25 @@ const char *leap_big_folder_of(const void *address);
 
 /* The rest serves the macros. Addresses are tracked in stretches of 128 KiB. */
 #define LEAP_BIG_STRETCH_BITS 17
-#define LEAP_BIG_SLOTS 509
+#define LEAP_BIG_SLOT_BITS 9
 
 /* The stretches that were used lately, whose use needs no check. */
-extern _Atomic uintptr_t leap_big_in_use[LEAP_BIG_SLOTS];
+extern _Atomic uintptr_t leap_big_in_use[1 << LEAP_BIG_SLOT_BITS];
+
+/* Returns the slot for a stretch, by Fibonacci hashing. */
+static inline _Atomic uintptr_t *leap_big_slot(uintptr_t stretch)
+{
+	return &leap_big_in_use[(uint32_t)stretch * 0x9e3779b1U >>
+				(32 - LEAP_BIG_SLOT_BITS)];
+}
 
 /* Returns whether `item` is in one of those stretches. */
 static inline int leap_big_is_in_use(const void *item)
 {
 	uintptr_t stretch = (uintptr_t)item >> LEAP_BIG_STRETCH_BITS;
 
-	return atomic_load_explicit(
-		       &leap_big_in_use[(uint32_t)stretch % LEAP_BIG_SLOTS],
-		       memory_order_relaxed) == stretch;
+	return atomic_load_explicit(leap_big_slot(stretch),
+				    memory_order_relaxed) == stretch;
 }
 
 /* Adds the stretch of `item` to those, and hands pages back if that is due. */

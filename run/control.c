@@ -37,6 +37,7 @@ struct reader {
 	struct leap_fields fields;
 	char separator;
 	size_t end; /* the index of END among the fields */
+	bool is_like_caliper; /* there is a time before END */
 	/* The first line of mere words. It is a title if a header follows. */
 	uint64_t title_line;
 	uint64_t timed_line; /* the first that starts with a time, or 0 */
@@ -128,13 +129,9 @@ static int split(struct reader *reader, char *line, char separator)
 		fields->count--;
 	reader->separator = separator;
 	reader->end = find_end(fields);
+	reader->is_like_caliper =
+		reader->end >= 3 && is_like_time(&fields->at[reader->end - 1]);
 	return 0;
-}
-
-static bool is_like_caliper(const struct reader *reader)
-{
-	return reader->end >= 3 &&
-	       is_like_time(&reader->fields.at[reader->end - 1]);
 }
 
 /* Returns the first field that has no digit and starts with one of `words`. */
@@ -170,7 +167,7 @@ static int split_best(struct reader *reader, char *line)
 	for (const char *mark = SEPARATORS; *mark; mark++) {
 		int ret = split(reader, line, *mark);
 
-		if (ret || !reader->fields.count || is_like_caliper(reader) ||
+		if (ret || !reader->fields.count || reader->is_like_caliper ||
 		    is_header(reader))
 			return ret;
 		if (reader->fields.count == 1 && reader->fields.at[0].quoted)
@@ -367,7 +364,7 @@ static int read_caliper(struct reader *reader)
 static void read_comment(struct reader *reader, const char *line)
 {
 	if (reader->warned_of_comment || !isdigit((unsigned char)line[1]) ||
-	    !is_like_caliper(reader))
+	    !reader->is_like_caliper)
 		return;
 	reader->warned_of_comment = true;
 	leap_warn_line(reader->text.diag, reader->text.path,
@@ -394,7 +391,7 @@ static int read_line(struct reader *reader)
 		read_comment(reader, leap_skip_blanks(line));
 		return 0;
 	}
-	if (!is_like_caliper(reader) && is_header(reader))
+	if (!reader->is_like_caliper && is_header(reader))
 		return read_header(reader);
 	if (reader->end >= 3)
 		return read_caliper(reader);
@@ -431,7 +428,7 @@ static int read_any_line(struct reader *reader)
 		return reader->is_log ? 0 : ret;
 	ret = split_best(reader, reader->text.line);
 	/* A line that looks like a caliper is one, even if it quotes a log. */
-	if (!ret && !is_like_caliper(reader))
+	if (!ret && !reader->is_like_caliper)
 		ret = leap_log_read_line(&reader->text, &found);
 	if (ret > 0) {
 		reader->is_log = true;
@@ -441,7 +438,7 @@ static int read_any_line(struct reader *reader)
 	}
 	if (ret)
 		return ret;
-	like_caliper = is_like_caliper(reader);
+	like_caliper = reader->is_like_caliper;
 	if (!like_caliper && !reader->timed_line && starts_with_time(reader))
 		reader->timed_line = reader->text.number;
 	ret = read_line(reader);

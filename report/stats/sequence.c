@@ -53,7 +53,7 @@ struct estimate {
 	double drift;
 };
 
-static double value_at(const struct series *series, size_t i)
+static inline double value_at(const struct series *series, size_t i)
 {
 	return *LEAP_BIG_AT(series->values, i) -
 	       (series->others ? series->factor * series->others[i] : 0);
