@@ -359,14 +359,34 @@ static bool describe_means(const struct leap_curve *curve,
 	return true;
 }
 
+/*
+ * A stretch's own sums leave out the steps at its two ends. A caliper over many
+ * cells has them inside, so each cell takes them in.
+ */
+static struct leap_steps steps_around(const struct leap_curve *curve,
+				      struct leap_stretch span)
+{
+	double begin_s =
+		leap_curve_cell_at(curve, span.begin_s + SLACK_S).begin_s;
+	double end_s = leap_curve_cell_at(curve, span.end_s - SLACK_S).end_s;
+	struct leap_extent wider;
+
+	leap_curve_measure(
+		curve, leap_max(begin_s - 2 * SLACK_S, curve->span.begin_s),
+		leap_min(end_s + 2 * SLACK_S, curve->span.end_s), &wider);
+	return wider.steps;
+}
+
 static void describe_samples(const struct leap_curve *curve,
 			     struct leap_stretch span,
 			     struct leap_extent *extent,
 			     struct leap_kept_cell *cell)
 {
-	struct leap_bound inside =
-		leap_bound_of_inside(curve, extent, span.end_s - span.begin_s);
+	struct leap_bound inside;
 
+	if (curve->sensor.slack_s > 0)
+		extent->steps = steps_around(curve, span);
+	inside = leap_bound_of_inside(curve, extent, span.end_s - span.begin_s);
 	cell->least = -at_least(-extent->min);
 	cell->most = at_least(extent->max);
 	cell->scatter_err = at_least(inside.scatter_j);

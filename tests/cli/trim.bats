@@ -296,3 +296,14 @@ sys.stdout.buffer.write(array.array("f", [0.02 if i % 10000 < 100 else 2e-6 for 
 	run -2 leap trim run -o part --to 0.1
 	has "$output" "run/session-2"
 }
+
+# The samples cannot tell these pulses from ones that are nearly 2 ms longer.
+@test "steps at the edges of the means count in a new caliper's error" {
+	awk 'BEGIN { print "power (W)"; for (i = 0; i < 4000; i++) print (i % 20 >= 1 && i % 20 < 10 ? 10 : 0) }' >pulses.csv
+	leap import pulses.csv -r 1000 --kind point -o run
+	leap trim run -o small --rate 100
+	echo 'a, many, 0.515s, 3.515s' >new
+	# Each of 300 steps of 10 W may lie 0.5 ms from the middle of its two samples.
+	holds "$(figure energy_err_j many small -e new) >= 300 * 10 * 0.0005"
+	holds "$(figure energy_err_j many small -e new) < 2 * $(figure energy_err_j many run -e new)"
+}
