@@ -19,6 +19,7 @@ static bool add_trimming(cJSON *json, const struct leap_header *header)
 	cJSON *stream = cJSON_GetArrayItem(leap_json_item(json, "streams"), 0);
 	bool ok = leap_json_add_u64(about, "id", trim->id);
 
+	ok &= leap_json_add_u64(about, "origin", trim->origin);
 	ok &= leap_json_add_number(about, "rate_hz", trim->rate_hz);
 	ok &= leap_json_add_number(about, "from_s", trim->from_s);
 	ok &= leap_json_add_number(about, "to_s", trim->to_s);
@@ -50,6 +51,7 @@ static void read_trimming(const cJSON *json, struct leap_header *header)
 		return;
 	header->trim = (struct leap_trimming){
 		.id = leap_json_u64(about, "id", 0),
+		.origin = leap_json_u64(about, "origin", 0),
 		.rate_hz = leap_json_number(about, "rate_hz", 0),
 		.from_s = leap_json_number(about, "from_s", -INFINITY),
 		.to_s = leap_json_number(about, "to_s", INFINITY),

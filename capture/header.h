@@ -13,6 +13,7 @@
 struct leap_trimming {
 	/* It ties the capture to its kept.leap, and is 0 if not trimmed. */
 	uint64_t id;
+	uint64_t origin; /* the fingerprint of the capture before any trim */
 	double rate_hz; /* of its means; 0 if the samples are the original's */
 	/* The stretch, on the capture's clock; infinite where nothing is cut.
 	 */

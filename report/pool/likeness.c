@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "report/energy/axis.h"
 #include "report/pool/setups.h"
 
 /* The chance of a false warning, among all tags together. */
@@ -51,6 +52,20 @@ static bool is_same_reading(struct leap_reading a, struct leap_reading b)
 		is_same_figure(a.energy_j, b.energy_j));
 }
 
+static uint64_t origin_of(const struct leap_axis *axis)
+{
+	return axis->header->trim.id ? axis->header->trim.origin :
+				       leap_capture_fingerprint(axis->capture);
+}
+
+/* A stretch repeats its original, and any other stretch that overlaps it. */
+static bool share_samples(const struct leap_axis *a, const struct leap_axis *b)
+{
+	return origin_of(a) && origin_of(a) == origin_of(b) &&
+	       fmax(a->begin_s, b->begin_s) + LEAP_ROUNDING_S <
+		       fmin(a->end_s, b->end_s);
+}
+
 /* No two captures agree to the last bit in their times and their energy. */
 static bool is_same_capture(const struct leap_report *a,
 			    const struct leap_report *b)
@@ -58,6 +73,8 @@ static bool is_same_capture(const struct leap_report *a,
 	struct leap_reading first_a = *leap_region_readings(a, a->regions);
 	struct leap_reading whole_a = *leap_report_whole(a);
 
+	if (share_samples(a->axis, b->axis))
+		return true;
 	return is_same_figure(a->regions->start_s, b->regions->start_s) &&
 	       is_same_figure(a->regions->duration_s, b->regions->duration_s) &&
 	       is_same_reading(first_a, *leap_region_readings(b, b->regions)) &&

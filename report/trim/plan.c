@@ -305,8 +305,11 @@ int leap_trim_plan(struct leap_trim *job)
 		return leap_fail_memory(job->diag);
 	*header = *axis->header;
 	if (!trim->id)
-		*trim = (struct leap_trimming){ .from_s = -INFINITY,
-						.to_s = INFINITY };
+		*trim = (struct leap_trimming){
+			.origin = leap_capture_fingerprint(axis->capture),
+			.from_s = -INFINITY,
+			.to_s = INFINITY,
+		};
 	ret = check_rate(job);
 	if (!ret)
 		ret = choose_stretch(job);

@@ -307,3 +307,16 @@ sys.stdout.buffer.write(array.array("f", [0.02 if i % 10000 < 100 else 2e-6 for 
 	holds "$(figure energy_err_j many small -e new) >= 300 * 10 * 0.0005"
 	holds "$(figure energy_err_j many small -e new) < 2 * $(figure energy_err_j many run -e new)"
 }
+
+@test "a stretch is not pooled with samples that it repeats" {
+	stored pinned/runs/bench run
+	leap trim run -o early --to 2.2
+	leap trim run -o late --from 2.2
+	leap trim late -o later --from 2.3 --rate 10
+	for pair in 'run early' 'later run' 'late later'; do
+		read -ra runs <<<"$pair"
+		run -2 leap report --pool "${runs[@]}"
+		has "$output" "would count twice"
+	done
+	leap report --pool early later
+}
