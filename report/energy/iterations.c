@@ -34,8 +34,9 @@ static uint64_t key_of(const struct index *index,
 		line->iteration);
 }
 
+/* Unless `has_all` is set, a trim may have left out other commands. */
 static const struct leap_caliper_line *
-find_command(const struct command *commands, size_t count,
+find_command(const struct command *commands, size_t count, bool has_all,
 	     const struct index *index, const struct leap_region *region)
 {
 	const struct leap_caliper_line *own = region->caliper;
@@ -49,7 +50,7 @@ find_command(const struct command *commands, size_t count,
 
 		return place ? commands[place - 1].line : NULL;
 	}
-	if (count == 1)
+	if (count == 1 && has_all)
 		return commands->line;
 	begun = leap_count_below(starts, region->start_s, true);
 	return begun && region->start_s <= commands[begun - 1].span.end_s ?
@@ -88,6 +89,7 @@ int leap_iterations_assign(const struct leap_report *report,
 			   struct leap_control *control)
 {
 	LEAP_ARRAY(struct command) commands = { 0 };
+	bool has_all = !leap_is_stretch(&report->axis->header->trim);
 	struct index index = { 0 };
 	int ret;
 
@@ -118,7 +120,7 @@ int leap_iterations_assign(const struct leap_report *report,
 		const struct leap_caliper_line *command =
 			caliper->tag[0] == '@' ?
 				NULL :
-				find_command(commands.at, commands.count,
+				find_command(commands.at, commands.count, has_all,
 					     &index,
 					     leap_report_region(report, i));
 		unsigned int flags;

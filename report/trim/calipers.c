@@ -24,6 +24,13 @@ static bool is_within(const struct leap_trim *job,
 		 end_s > job->kept.end_s + LEAP_ROUNDING_S);
 }
 
+static bool reaches_in(const struct leap_trim *job,
+		       const struct leap_region *region)
+{
+	return region->begin_axis_s < job->kept.end_s &&
+	       region->end_axis_s > job->kept.begin_s;
+}
+
 /* Returns a key for a caliper's execution of a command, or 0 if it has none. */
 static uint64_t iteration_of(const struct leap_caliper_line *line)
 {
@@ -38,6 +45,10 @@ static uint64_t iteration_of(const struct leap_caliper_line *line)
 bool leap_trim_keeps(const struct leap_trim *job,
 		     const struct leap_region *region)
 {
+	/* A caliper that is added later gets these flags from its @command. */
+	if (is_tagged(region, LEAP_TAG_COMMAND) &&
+	    region->caliper->flags & INHERITED_FLAGS && reaches_in(job, region))
+		return true;
 	return is_tagged(region, LEAP_TAG_IDLE) ||
 	       (is_within(job, region) &&
 		!leap_hash_get(&job->broken, iteration_of(region->caliper)));
@@ -86,8 +97,7 @@ static int count(struct leap_trim *job, const struct leap_region *region,
 					     region->caliper->start.ticks, 1);
 	} else if (kept) {
 		tally->kept++;
-	} else if (region->begin_axis_s < job->kept.end_s &&
-		   region->end_axis_s > job->kept.begin_s) {
+	} else if (reaches_in(job, region)) {
 		tally->across++;
 	} else {
 		tally->outside++;

@@ -320,3 +320,12 @@ sys.stdout.buffer.write(array.array("f", [0.02 if i % 10000 < 100 else 2e-6 for 
 	done
 	leap report --pool early later
 }
+
+@test "a new caliper in a stretch gets the flag of an iteration that is cut off, and of no other" {
+	import_burst
+	printf '%s\n' 'x, @command, 0.1s, 1.1s, iteration=1, flags=failed' 'x, @command, 1.5s, 2.5s, iteration=2' >run/$CONTROL
+	leap trim run -o part --from 0.5 --to 2
+	printf '%s\n' 'a, bad, 0.6s, 0.9s' 'b, good, 1.6s, 1.9s' >new
+	[ "$(figure flags bad part -e new)" = failed ]
+	[ "$(figure flags good part -e new)" = ok ]
+}
