@@ -21,6 +21,9 @@ void leap_unit_amps_add(struct leap_unit_amps *sum,
 	sum->scatter_squares += more->scatter_squares;
 	sum->mean_a_by_s += more->mean_a_by_s;
 	sum->mean_v_by_s += more->mean_v_by_s;
+	/* One caliper whose extremes are unknown makes those of all unknown. */
+	if (isnan(sum->peak_a))
+		return;
 	sum->min_a = leap_min(sum->min_a, more->min_a);
 	sum->peak_a = leap_max(sum->peak_a, more->peak_a);
 }

@@ -329,3 +329,12 @@ sys.stdout.buffer.write(array.array("f", [0.02 if i % 10000 < 100 else 2e-6 for 
 	[ "$(figure flags bad part -e new)" = failed ]
 	[ "$(figure flags good part -e new)" = ok ]
 }
+
+@test "a tag has no peak if one of its calipers is measured from means" {
+	import_burst
+	echo 'a, step, 2s, 3.5s' >run/$CONTROL
+	leap trim run -o small --rate 10
+	printf '%s\n' 'the burst, step, 0.1s, 1.9s' 'a, step, 2s, 3.5s' >new
+	[ "$(figure peak_a step run -e new --summary)" = 1 ]
+	[ "$(figure peak_a step small -e new --summary)" = NA ]
+}
