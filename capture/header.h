@@ -15,8 +15,7 @@ struct leap_trimming {
 	uint64_t id;
 	uint64_t origin; /* the fingerprint of the capture before any trim */
 	double rate_hz; /* of its means; 0 if the samples are the original's */
-	/* The stretch, on the capture's clock; infinite where nothing is cut.
-	 */
+	/* The stretch, on the capture's clock; infinite where not cut. */
 	double from_s;
 	double to_s;
 	/* From the first stream's first segment to the capture's clock. */

@@ -50,8 +50,8 @@ struct leap_analysis_options {
 	 * is current, and is renewed if possible, unless the board is changed.
 	 */
 	bool sync_afresh;
-	bool read_only; /* sync.json is used if it is current, but not renewed
-			 */
+	/* sync.json is used if it is current, but is not renewed. */
+	bool read_only;
 	/* Keeps the fit's residuals in the map. sync.json is not renewed. */
 	bool keep_residuals;
 	/* The caller judges polarity, so a negative mean gets no warning. */

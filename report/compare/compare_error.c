@@ -6,6 +6,7 @@
 #include "base/suggest.h"
 #include "report/energy/axis.h"
 #include "report/energy/ranges.h"
+#include "report/energy/trimmed.h"
 
 /* It keeps the error finite, and huge, where the tolerance could be all of A.
  */
@@ -57,8 +58,8 @@ static bool same_rail(const struct leap_rail *a, const struct leap_rail *b)
 bool leap_share_sensor(const struct leap_results *a,
 		       const struct leap_results *b, size_t rail)
 {
-	const struct leap_board *board_a = a->report->board;
-	const struct leap_board *board_b = b->report->board;
+	const struct leap_board *board_a = leap_sensing_board(a->report);
+	const struct leap_board *board_b = leap_sensing_board(b->report);
 	const struct leap_rail *own = &board_a->rails[rail];
 	size_t other = find_rail(b, own->name);
 

@@ -7,6 +7,7 @@
 #include "base/print.h"
 #include "report/compare/compare_error.h"
 #include "report/energy/axis.h"
+#include "report/energy/trimmed.h"
 
 #define DEEPEST 8
 
@@ -134,7 +135,7 @@ void leap_warn_of_differences(const char *subject, const cJSON *a,
 static cJSON *describe_board(const struct leap_report *report)
 {
 	const struct leap_header *header = report->axis->header;
-	cJSON *json = leap_board_to_json(report->board);
+	cJSON *json = leap_board_to_json(leap_sensing_board(report));
 	cJSON *streams = cJSON_AddArrayToObject(json, "streams");
 	bool ok = streams;
 
@@ -146,7 +147,7 @@ static cJSON *describe_board(const struct leap_report *report)
 		ok &= leap_json_add_text(stream, "device",
 					 header->streams[i].device);
 		ok &= leap_json_add_number(stream, "rate_hz",
-					   header->streams[i].rate_hz);
+					   leap_sampled_hz(header, i));
 		ok &= leap_json_add(streams, NULL, stream);
 	}
 	return leap_json_finish(json, ok);

@@ -16,8 +16,8 @@
 /* A step within a window errs by up to a quarter of it, a pulse by more. */
 #define WINDOW_SHARE 0.25
 #define PULSE_FACTOR 3
-#define LONG_S 1e9 /* a caliper so long that no part is capped by its length \
-		    */
+/* A caliper so long that no part of its bound is capped by its length. */
+#define LONG_S 1e9
 
 /* Sums up the curve from `begin_s` to `end_s`, or at its nearest moment. */
 static struct leap_extent around(const struct leap_curve *curve, double begin_s,

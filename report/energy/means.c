@@ -164,8 +164,7 @@ static struct leap_kept_cell nearby(const struct leap_curve *curve,
 /* What is known of the cell at one end of a stretch. */
 struct end {
 	double lumps_err; /* for where in the cell its integral lay */
-	double spared_err; /* the cell's accuracy_err that lies beyond the end
-			    */
+	double spared_err; /* its accuracy_err that lies beyond the end */
 };
 
 /*

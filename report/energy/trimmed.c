@@ -91,6 +91,15 @@ void leap_trimmed_adjust(struct leap_curves *curves)
 	}
 }
 
+const struct leap_board *leap_sensing_board(const struct leap_report *report)
+{
+	const struct leap_kept_series *kept =
+		leap_report_sensed_curve(report, 0)->original;
+
+	return kept && kept->file->board.rail_count ? &kept->file->board :
+						      report->board;
+}
+
 uint64_t leap_trimmed_idle_key(const struct leap_report *report)
 {
 	uint64_t sum = 0;

@@ -26,6 +26,12 @@ void leap_trimmed_prepare(struct leap_curves *curves,
 /* Tells built curves what the original showed of their sensors. */
 void leap_trimmed_adjust(struct leap_curves *curves);
 
+/*
+ * Returns the board that says how a report's rails were sensed. That of a
+ * trimmed run is its original's, whose inputs are bound to no channels.
+ */
+const struct leap_board *leap_sensing_board(const struct leap_report *report);
+
 /* Returns a number that stands for a report's set of @idle calipers. */
 uint64_t leap_trimmed_idle_key(const struct leap_report *report);
 
@@ -36,8 +42,7 @@ uint64_t leap_trimmed_idle_key(const struct leap_report *report);
 bool leap_trimmed_recall_idle(struct leap_report *report,
 			      struct leap_diag *diag);
 
-/* Warns that the run is trimmed, and of calipers that only the means could
- * measure. */
+/* Warns that the run is trimmed, and of calipers measured from its means. */
 void leap_trimmed_warn(const struct leap_maker *maker);
 
 #endif

@@ -36,8 +36,7 @@ struct leap_kept_segment {
 	double worst_err_s;
 };
 
-/* All of a caliper's line that its readings depend on. That of @capture is 0.
- */
+/* What a caliper's readings depend on. The key of @capture is 0. */
 struct leap_kept_key {
 	uint64_t clocks; /* the bases of its start and end, and its ns clock */
 	uint64_t end; /* the bits of each moment */

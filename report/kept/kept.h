@@ -46,6 +46,8 @@ struct leap_kept {
 	struct leap_path path;
 	int fd;
 	cJSON *about;
+	/* As the original had it, and bound to no streams. It may be empty. */
+	struct leap_board board;
 	size_t rail_count; /* with any total */
 	struct leap_clock_map map;
 	/* The clocks of another host, if the original had its marks. */

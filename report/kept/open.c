@@ -53,7 +53,7 @@ static int add_series(struct opener *opener, const cJSON *json)
 static int add_about(struct opener *opener, const struct leap_record *record)
 {
 	struct leap_kept *kept = opener->kept;
-	const cJSON *marks, *item;
+	const cJSON *board, *marks, *item;
 
 	kept->about = leap_json_parse(record->head, record->frame.head_bytes);
 	if (leap_json_u64(kept->about, "id", 0) != opener->header->trim.id)
@@ -61,11 +61,17 @@ static int add_about(struct opener *opener, const struct leap_record *record)
 	kept->map.origin_ticks = leap_json_u64(kept->about, "origin_ticks", 0);
 	kept->map.ticks_per_second =
 		leap_json_number(kept->about, "ticks_per_second", 0);
+	board = leap_json_item(kept->about, "board");
 	marks = leap_json_item(kept->about, "marks");
 	kept->has_marks = marks;
 	kept->marks.ticks_per_second = kept->map.ticks_per_second;
 	snprintf(kept->marks.boot_id, sizeof(kept->marks.boot_id), "%s",
 		 leap_json_text(marks, "boot_id", ""));
+	if (board &&
+	    (leap_board_from_json(board, &kept->board,
+				  &(struct leap_diag){ 0 }) ||
+	     kept->board.rail_count != opener->header->board.rail_count))
+		return -EBADMSG;
 	cJSON_ArrayForEach (item, leap_json_item(kept->about, "series"))
 		if (add_series(opener, item))
 			return -EBADMSG;

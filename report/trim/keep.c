@@ -111,6 +111,9 @@ static int put_about(struct leap_trim *job)
 		ok &= leap_json_add_text(
 			cJSON_AddObjectToObject(about, "marks"), "boot_id",
 			axis->marks->boot_id);
+	ok &= leap_json_add(
+		about, "board",
+		leap_board_to_json(leap_sensing_board(job->report)));
 	ok &= leap_json_add(about, "warnings",
 			    cJSON_Duplicate(job->warnings, true));
 	for (size_t i = 0; i < count; i++)

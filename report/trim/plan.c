@@ -188,33 +188,8 @@ static void state_updates(const struct leap_report *report,
 	}
 }
 
-/*
- * Returns a number for the way in which a rail was sensed. It goes into the
- * names of its channels, since a comparison takes rails that are described
- * alike to share one sensor.
- */
-static uint32_t sensing_of(const struct leap_rail *rail)
-{
-	const struct leap_input *inputs[] = { &rail->input, &rail->supply };
-	const double own[] = { rail->sense, rail->ohms, rail->chip.model,
-			       rail->chip.address, rail->chip.channel };
-	uint64_t hash = XXH3_64bits(own, sizeof(own));
-
-	hash = XXH3_64bits_withSeed(rail->name, strlen(rail->name), hash);
-	for (size_t i = 0; i < LEAP_COUNT(inputs); i++) {
-		const struct leap_input *in = inputs[i];
-		const double numbers[] = { in->number, in->gain, in->offset,
-					   in->range_v };
-
-		hash = XXH3_64bits_withSeed(numbers, sizeof(numbers), hash);
-		hash = XXH3_64bits_withSeed(in->column, strlen(in->column),
-					    hash);
-	}
-	return (uint32_t)hash;
-}
-
 static struct leap_input add_channel(struct leap_stream *stream,
-				     const char *unit, uint32_t sensing,
+				     const char *unit, size_t rail,
 				     const struct leap_tolerance *accuracy)
 {
 	struct leap_channel *channel = &stream->channels[stream->channel_count];
@@ -222,19 +197,18 @@ static struct leap_input add_channel(struct leap_stream *stream,
 
 	*channel = leap_channel_plain((int)stream->channel_count++);
 	channel->tolerance = *accuracy;
-	snprintf(channel->name, sizeof(channel->name), "%s %08x", unit,
-		 sensing);
+	snprintf(channel->name, sizeof(channel->name), "%s of rail %zu", unit,
+		 rail);
 	memcpy(input.column, channel->name, sizeof(input.column));
 	return input;
 }
 
-/* A measured supply takes three channels, so that power is a mean of products.
- */
+/* A measured supply takes three channels, for a mean of products. */
 static int average_rail(const struct leap_trim *job, struct leap_rail *rail)
 {
 	struct leap_stream *stream = &job->header->streams[rail->stream];
 	bool amps = rail->sense <= LEAP_SENSE_CURRENT;
-	uint32_t sensing = sensing_of(rail);
+	size_t number = (size_t)(rail - job->header->board.rails);
 
 	if (stream->channel_count + (rail->supply.present ? 3 : 1) >
 	    LEAP_MAX_CHANNELS)
@@ -250,12 +224,11 @@ static int average_rail(const struct leap_trim *job, struct leap_rail *rail)
 	rail->sense = amps ? LEAP_SENSE_CURRENT : LEAP_SENSE_POWER;
 	rail->response = (struct leap_response){ .stated = 1U << LEAP_UPDATE };
 	rail->input =
-		add_channel(stream, amps ? "A" : "W", sensing, &rail->accuracy);
+		add_channel(stream, amps ? "A" : "W", number, &rail->accuracy);
 	if (!rail->supply.present)
 		return 0;
-	rail->supply =
-		add_channel(stream, "V", sensing, &rail->supply_accuracy);
-	add_channel(stream, "AV", sensing, &(struct leap_tolerance){ 0 });
+	rail->supply = add_channel(stream, "V", number, &rail->supply_accuracy);
+	add_channel(stream, "AV", number, &(struct leap_tolerance){ 0 });
 	stream->channels[stream->channel_count - 1].covariance = true;
 	return 0;
 }

@@ -61,10 +61,8 @@ struct leap_trim {
 	struct leap_trim_part parts[LEAP_MAX_STREAMS];
 
 	struct leap_trim_tally tally;
-	/* Has each iteration that is not kept whole, and the start of each
-	 * kept. */
-	struct leap_hash_map broken;
-	struct leap_hash_map started;
+	struct leap_hash_map broken; /* the iterations that are cut off */
+	struct leap_hash_map started; /* the start of each @command kept */
 	struct leap_writer *writer;
 	struct leap_output file; /* kept.leap */
 	uint64_t records; /* in that file */

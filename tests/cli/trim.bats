@@ -140,7 +140,7 @@ stored() {
 @test "a stretch of a study has only whole iterations, and the idle baseline" {
 	stored pinned/runs/bench run
 	run -0 leap trim run -o part --from 1.3 --to 2.2
-	has "$output" "6 of 10 @command calipers"
+	has "$output" "5 of 10 @command calipers"
 	has "$output" "The idle baseline keeps its figures"
 	[ "$(table part | cells iteration | grep -v NA | sort -u | xargs)" = "1 2" ]
 	[ "$(jq -c '[.runs[].iteration]' part/run.json)" = '[1,1,2,2]' ]
@@ -325,9 +325,9 @@ sys.stdout.buffer.write(array.array("f", [0.02 if i % 10000 < 100 else 2e-6 for 
 	import_burst
 	printf '%s\n' 'x, @command, 0.1s, 1.1s, iteration=1, flags=failed' 'x, @command, 1.5s, 2.5s, iteration=2' >run/$CONTROL
 	leap trim run -o part --from 0.5 --to 2
-	printf '%s\n' 'a, bad, 0.6s, 0.9s' 'b, good, 1.6s, 1.9s' >new
-	[ "$(figure flags bad part -e new)" = failed ]
-	[ "$(figure flags good part -e new)" = ok ]
+	printf '%s\n' 'a, bad, 0.6s, 0.9s' 'b, good, 1.6s, 1.9s' >>part/$CONTROL
+	[ "$(figure flags bad part)" = failed ]
+	[ "$(figure flags good part)" = ok ]
 }
 
 @test "a tag has no peak if one of its calipers is measured from means" {
@@ -335,6 +335,28 @@ sys.stdout.buffer.write(array.array("f", [0.02 if i % 10000 < 100 else 2e-6 for 
 	echo 'a, step, 2s, 3.5s' >run/$CONTROL
 	leap trim run -o small --rate 10
 	printf '%s\n' 'the burst, step, 0.1s, 1.9s' 'a, step, 2s, 3.5s' >new
-	[ "$(figure peak_a step run -e new --summary)" = 1 ]
-	[ "$(figure peak_a step small -e new --summary)" = NA ]
+	has "$(leap report run -e new --full | grep ^device/step)" "1.000 A"
+	# The kept caliper's extremes are both 1 mA.
+	[[ $(leap report small -e new --full | grep ^device/step) != *"1.000 "*A* ]]
+}
+
+@test "a trimmed run has its original's sensors in a comparison" {
+	import_burst
+	printf '%s\n' 'a, step, 0s, 1s' 'b, step, 1s, 2s' 'c, step, 2s, 3s' >run/$CONTROL
+	for gain in 1 2; do
+		echo '{"rails": [{"name": "device", "current": {"channel": "current", "gain": '$gain'},
+			"supply": {"channel": "voltage"}, "tolerance_pct": 5}]}' >board.json
+		leap import burst.csv -r 10000 --kind mean -b board.json -o gain-$gain
+		cp run/$CONTROL gain-$gain
+	done
+	leap trim gain-1 -o small --rate 100
+	leap trim small -o smaller --rate 10
+	run -0 --separate-stderr leap compare gain-1 smaller --format tsv
+	has "$stderr" "its tolerance cancels"
+	[[ $stderr != *"boards differ"* ]]
+	mv smaller trimmed && cp -r gain-1 smaller && sed -i s/gain-1/smaller/ smaller/run.json
+	[ "$output" = "$(leap compare gain-1 smaller --format tsv 2>/dev/null)" ]
+	run -0 leap compare gain-2 trimmed
+	has "$output" "current.gain is 2 for gain-2"
+	[[ $output != *"its tolerance cancels"* ]]
 }
