@@ -120,8 +120,8 @@ int leap_iterations_assign(const struct leap_report *report,
 		const struct leap_caliper_line *command =
 			caliper->tag[0] == '@' ?
 				NULL :
-				find_command(commands.at, commands.count, has_all,
-					     &index,
+				find_command(commands.at, commands.count,
+					     has_all, &index,
 					     leap_report_region(report, i));
 		unsigned int flags;
 

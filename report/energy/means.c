@@ -243,16 +243,23 @@ static unsigned int flags_of(const struct leap_kept_sums *sums)
 	       (sums->suspect ? LEAP_FLAG_SUSPECT : 0);
 }
 
-unsigned int leap_means_flags(const struct leap_curve *curve, double begin_s,
-			      double end_s)
+unsigned int leap_means_flags(const struct leap_report *report, size_t rail,
+			      struct leap_stretch span)
 {
-	struct cursor c;
+	unsigned int flags = 0;
+	struct hidden hidden;
 
-	if (!leap_curve_is_of_means(curve))
-		return 0;
-	return seek(&c, curve, (begin_s + end_s) / 2) ?
-		       c.page.cells[c.at].flags :
-		       LEAP_FLAG_GAP;
+	for (size_t i = 0; i < report->board->rail_count; i++) {
+		const struct leap_curve *curve =
+			leap_report_sensed_curve(report, i);
+
+		if (leap_curve_is_of_means(curve) &&
+		    leap_rail_counts_in(report->board, i, rail))
+			flags |= sum_hidden(curve, span, &hidden) ?
+					 flags_of(&hidden.sums) :
+					 LEAP_FLAG_GAP;
+	}
+	return flags;
 }
 
 /* Moving a caliper trades the values near each end for those at its mean. */
@@ -296,8 +303,6 @@ void leap_means_add_hidden(const struct leap_curve *curve,
 	out->accuracy_err_j = (float)fmin(hidden.sums.accuracy_err, FLT_MAX);
 	inside->missing_s += hidden.sums.missing_s;
 	inside->flags |= flags_of(&hidden.sums);
-	if (span_s + LEAP_ROUNDING_S < LEAP_SHORT_PERIODS * curve->period_s)
-		inside->flags |= LEAP_FLAG_SHORT;
 }
 
 /* Returns a float that is not below `value`. */

@@ -15,6 +15,14 @@ static inline bool leap_curve_is_of_means(const struct leap_curve *curve)
 	return curve->original && curve->axis->header->trim.rate_hz > 0;
 }
 
+/* Returns the shortest time that the curve resolves, be it sensor or means. */
+static inline double leap_curve_resolution_s(const struct leap_curve *curve)
+{
+	return leap_curve_is_of_means(curve) ?
+		       fmax(curve->sensor.resolution_s, curve->period_s) :
+		       curve->sensor.resolution_s;
+}
+
 /* The cells of one segment of a stream. */
 struct leap_cells {
 	const struct leap_axis *axis;
@@ -49,10 +57,10 @@ void leap_means_add_hidden(const struct leap_curve *curve,
 			   struct leap_reading *out);
 
 /*
- * Returns the flags of the samples from which the mean between two times was
- * made, or 0 for a curve that is not of means.
+ * Returns the flags of the samples from which a rail's means in `span` were
+ * made, or 0 in a run that is not of means. The rail may be the total.
  */
-unsigned int leap_means_flags(const struct leap_curve *curve, double begin_s,
-			      double end_s);
+unsigned int leap_means_flags(const struct leap_report *report, size_t rail,
+			      struct leap_stretch span);
 
 #endif

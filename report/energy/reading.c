@@ -128,7 +128,7 @@ static struct leap_reading take(const struct leap_curve *curve,
 	if (duration_s - span_s > LEAP_ROUNDING_S)
 		out.flags |= LEAP_FLAG_OUTSIDE;
 	if (duration_s + LEAP_ROUNDING_S <
-	    LEAP_SHORT_PERIODS * curve->sensor.resolution_s)
+	    LEAP_SHORT_PERIODS * leap_curve_resolution_s(curve))
 		out.flags |= LEAP_FLAG_SHORT;
 	if (curve->sensor.part_time)
 		out.flags |= LEAP_FLAG_PART_TIME;

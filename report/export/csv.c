@@ -180,11 +180,11 @@ static void put_sample(struct csv *csv, size_t at, double share,
 				rebuilt_value(curve, begin_axis_s, end_axis_s);
 		if (trace->clipped[at] || trace->clipped[at + (share > 0)])
 			row.flags |= LEAP_FLAG_CLIPPED;
-		row.flags |= leap_means_flags(
-				     leap_report_sensed_curve(
-					     csv->report, curve->series.rail),
-				     begin_axis_s, end_axis_s) &
-			     ROW_FLAGS;
+		row.flags |=
+			leap_means_flags(csv->report, curve->series.rail,
+					 (struct leap_stretch){ begin_axis_s,
+								end_axis_s }) &
+			ROW_FLAGS;
 	}
 	put(csv, &row, begin_axis_s, end_axis_s);
 }

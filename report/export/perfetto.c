@@ -379,10 +379,13 @@ static void put_title(struct leap_perfetto *trace, double step_s)
 	double between_s =
 		gsl_stats_max(trace->between_steps_s, 1, trace->tracks.leading);
 	bool uneven = trace->windows.count > 1 && between_s > step_s;
+	const char *finest = report->axis->header->trim.rate_hz > 0 ?
+				     "the means of a trimmed run" :
+				     "every sample";
 	char *title = leap_perfetto_quote(
 		trace, "leap %s (%s; %s clock; %s%s%s%s)", report->run_name,
 		report->source, leap_export_clock_names[trace->clock.kind],
-		step_s > 0 ? "means over " : "every sample",
+		step_s > 0 ? "means over " : finest,
 		step_s > 0 ? leap_si(step_s, "s").text : "",
 		uneven ? "; between calipers, means over " : "",
 		uneven ? leap_si(between_s, "s").text : "");

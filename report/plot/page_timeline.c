@@ -5,6 +5,7 @@
 
 #include "base/print.h"
 #include "base/utf8.h"
+#include "report/energy/means.h"
 #include "report/plot/page_parts.h"
 
 #define CLIPPED_BIT 8
@@ -86,9 +87,10 @@ static double short_s(const struct leap_report *report, size_t rail)
 
 	for (size_t i = 0; i < report->board->rail_count; i++)
 		if (leap_rail_counts_in(report->board, i, rail))
-			resolution_s = fmax(resolution_s,
-					    leap_report_sensed_curve(report, i)
-						    ->sensor.resolution_s);
+			resolution_s = fmax(
+				resolution_s,
+				leap_curve_resolution_s(
+					leap_report_sensed_curve(report, i)));
 	return LEAP_SHORT_PERIODS * resolution_s;
 }
 
@@ -244,6 +246,8 @@ bool leap_page_add_timeline(cJSON *run, const struct leap_scene *scene)
 					 leap_quantity_names[scene->quantity]);
 	if (scene->logarithmic)
 		ok &= leap_json_add(json, "logarithmic", cJSON_CreateTrue());
+	if (scene->report->axis->header->trim.rate_hz > 0)
+		ok &= leap_json_add(json, "ofMeans", cJSON_CreateTrue());
 	ok &= add_lanes(json, scene);
 	return add_lapses(json, scene->report->axis) && ok;
 }

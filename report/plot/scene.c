@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "report/energy/means.h"
 #include "report/plot/claims.h"
 #include "report/tags/groups.h"
 
@@ -188,6 +189,26 @@ static int choose_rails(struct leap_scene *scene,
 	return 0;
 }
 
+/* A trimmed run's means show neither clipping nor a brief gap by themselves. */
+static void mark_means(const struct leap_report *report,
+		       struct leap_panel *panel)
+{
+	struct leap_cell *cells = panel->outline.cells.at;
+
+	for (size_t i = 0; i + 1 < panel->outline.cells.count; i++) {
+		const struct leap_stretch span = {
+			leap_axis_from_capture(report->axis, cells[i].time_s),
+			leap_axis_from_capture(report->axis,
+					       cells[i + 1].time_s),
+		};
+		unsigned int flags =
+			leap_means_flags(report, panel->rail, span);
+
+		cells[i].clipped |= (flags & LEAP_FLAG_CLIPPED) != 0;
+		cells[i].holed |= (flags & LEAP_FLAG_GAP) != 0;
+	}
+}
+
 static int draw_panel(struct leap_scene *scene, struct leap_panel *panel,
 		      const struct leap_room *room)
 {
@@ -217,7 +238,11 @@ static int draw_panel(struct leap_scene *scene, struct leap_panel *panel,
 	} else if (room->selected_samples && asked) {
 		scene->selected_too_much = true;
 	}
-	return leap_outline_make(curve, &request, &panel->outline);
+	if (leap_outline_make(curve, &request, &panel->outline))
+		return -ENOMEM;
+	if (curve->axis->header->trim.rate_hz > 0)
+		mark_means(scene->report, panel);
+	return 0;
 }
 
 struct claims {

@@ -382,6 +382,7 @@ static void put_key(struct sheet *sheet)
 {
 	const struct leap_scene *scene = sheet->scene;
 	char line[128] = "Line: every sample.";
+	bool of_means = scene->report->axis->header->trim.rate_hz > 0;
 	bool holed = false;
 	bool clipped = false;
 	double bin_s = 0;
@@ -397,8 +398,11 @@ static void put_key(struct sheet *sheet)
 	}
 	if (bin_s > 0)
 		snprintf(line, sizeof(line),
-			 "Line: mean over %s. Band: least to greatest.",
-			 leap_svg_rounded(bin_s, NAN, "s").text);
+			 "Line: mean over %s. Band: least to greatest%s.",
+			 leap_svg_rounded(bin_s, NAN, "s").text,
+			 of_means ? " of the run's means" : "");
+	else if (of_means)
+		strcpy(line, "Line: the run's means.");
 	leap_svg_note(&sheet->svg, "%s%s%s", line,
 		      holed ? " Grey: no samples. Mark below: some missing." :
 			      "",

@@ -143,7 +143,7 @@ stored() {
 	has "$output" "5 of 10 @command calipers"
 	has "$output" "The idle baseline keeps its figures"
 	[ "$(table part | cells iteration | grep -v NA | sort -u | xargs)" = "1 2" ]
-	[ "$(jq -c '[.runs[].iteration]' part/run.json)" = '[1,1,2,2]' ]
+	[ "$(jq -c '[.runs[] | select(.iteration > 0).iteration]' part/run.json)" = '[1,1,2,2]' ]
 	[ "$(table part | cells net_j iteration=2)" = "$(table run | cells net_j iteration=2)" ]
 	leap compare part
 	leap trim run -o one --from 1.3 --to 1.9
@@ -178,6 +178,8 @@ stored() {
 	near "$(table small -e new | cells coverage tag=over)" '1 - 0.002 / 1.5' 1e-5
 	holds "$(table small -e new | cells energy_err_j tag=over) >= 0.003 * 5"
 	[ "$(leap export small --format csv 2>/dev/null | grep -c gap)" = 1 ]
+	has "$(leap plot small -o - --format svg)" "means. Grey: no samples. Mark below: some missing."
+	has "$(leap plot small -o - --format html)" '"shortS":1,'
 
 	python3 -c 'import array, sys
 sys.stdout.buffer.write(array.array("f", [0.02 if i % 10000 < 100 else 2e-6 for i in range(200000)]))' |

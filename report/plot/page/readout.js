@@ -180,7 +180,8 @@ function measureView(run, panels, view) {
       const found = panelOf(row.rail, "power")?.cells.measure(beginS, endS);
       if (found?.sampled && !found.outside) row.least = found.least;
     }
-    const remark = `From every sample${bar ? ", as in regions.tsv" : ""}.`;
+    const source = timeline.ofMeans ? "what the trimmed run has kept" : "every sample";
+    const remark = `From ${source}${bar ? ", as in regions.tsv" : ""}.`;
     return { bound: "Error", rows, remark };
   }
   const rows = panels

@@ -16,11 +16,12 @@ import { amount, counted, QUANTITIES } from "./units.js";
  * @param {Timeline} timeline
  * @param {Panel[]} panels those that are shown
  */
-function describeResolution({ barsLeftOut, lanesLeftOut, lanes }, panels) {
+function describeResolution({ barsLeftOut, lanesLeftOut, lanes, ofMeans }, panels) {
   const binS = Math.max(...panels.map((panel) => panel.binS));
   const periodsS = panels.map((panel) => panel.periodS);
   const ends = [Math.min(...periodsS), Math.max(...periodsS)].map((s) => amount(s, "s", 3));
-  const every = `every sample, ${[...new Set(ends)].join(" to ")} apart`;
+  const finest = ofMeans ? "the trimmed run's means" : "every sample";
+  const every = `${finest}, ${[...new Set(ends)].join(" to ")} apart`;
   const bins = `the mean, least and greatest of every ${amount(binS, "s", 3)}`;
   let text = `This page holds ${every}.`;
   if (binS && panels.some((panel) => panel.samples)) {

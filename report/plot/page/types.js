@@ -62,6 +62,7 @@
  * @property {Panel[]} panels
  * @property {Quantity} [quantity] what to show first, if not each rail's usual one
  * @property {boolean} [logarithmic] how to show it first
+ * @property {boolean} [ofMeans] the run is trimmed to means, which stand for its samples
  * @property {Lane[]} lanes
  * @property {number} lanesLeftOut
  * @property {Bar[]} bars by lane, then by start
