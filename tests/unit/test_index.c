@@ -263,7 +263,8 @@ static void test_scouts_find_what_a_plain_walk_does(void **state)
 
 		/* Samples that look like a record, and some damaged heads. */
 		memcpy(bytes + at + 400, &decoy, sizeof(decoy));
-		bytes[at - 1] ^= b % 50 == 49;
+		if (b % 50 == 49)
+			bytes[at - 1] ^= 1;
 	}
 	fd = open(scratch_file("decoys.leap", bytes, size).text, O_RDONLY);
 	for (uint64_t stretch = 301; stretch < size; stretch *= 7) {
