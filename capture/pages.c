@@ -400,16 +400,18 @@ static void divide_stored(struct leap_digest *digest, double supply_v)
 		leap_steps_store(digest, current.steps);
 }
 
-bool leap_capture_digest(const struct leap_capture *capture, size_t stream,
-			 size_t block, struct leap_series series,
-			 struct leap_digest *digest)
+bool leap_capture_digests(const struct leap_capture *capture, size_t stream,
+			  size_t first_block, size_t count,
+			  struct leap_series series,
+			  struct leap_digest *digests)
 {
 	const struct leap_stream_index *index = &capture->streams[stream];
 	const struct leap_block_group *group =
-		&index->track.groups
-			 .at[leap_capture_group_of(capture, stream, block)];
-	const struct place place = place_of(capture, stream, block, series);
-	size_t at = (block - group->first_block) * index->all_digests;
+		&index->track.groups.at[leap_capture_group_of(capture, stream,
+							      first_block)];
+	const struct place place =
+		place_of(capture, stream, first_block + count - 1, series);
+	size_t skipped = first_block - group->first_block;
 	const struct loaded_page *page;
 	struct lane *lane;
 
@@ -417,11 +419,15 @@ bool leap_capture_digest(const struct leap_capture *capture, size_t stream,
 		return false;
 	lane = enter(capture);
 	page = fetch(capture, lane, group->page);
-	if (page)
-		*digest = page->streams[stream].digests.at[at + place.at];
+	for (size_t i = 0; page && i < count; i++) {
+		digests[i] =
+			page->streams[stream]
+				.digests.at[(skipped + i) * index->all_digests +
+					    place.at];
+		if (!isnan(place.supply_v))
+			divide_stored(&digests[i], place.supply_v);
+	}
 	pthread_mutex_unlock(&lane->lock);
-	if (page && !isnan(place.supply_v))
-		divide_stored(digest, place.supply_v);
 	return page;
 }
 

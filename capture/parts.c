@@ -8,6 +8,12 @@
 
 #include "capture/reader_private.h"
 
+/*
+ * xxHash has this form of XXH3_64bits(), which picks the processor's widest
+ * vectors, only where it was built for x86 with that option.
+ */
+extern __typeof__(XXH3_64bits) XXH3_64bits_dispatch __attribute__((weak));
+
 enum state {
 	UNREAD,
 	UNCHECKED,
@@ -121,6 +127,12 @@ static void load(const struct leap_parts *parts, size_t part,
 		held->states[part++] = UNCHECKED;
 }
 
+static uint64_t checksum_of(const void *data, size_t bytes)
+{
+	return (XXH3_64bits_dispatch ? XXH3_64bits_dispatch :
+				       XXH3_64bits)(data, bytes);
+}
+
 const void *leap_parts_read(struct leap_parts *parts, size_t part)
 {
 	struct held *held = parts->selected;
@@ -140,7 +152,7 @@ const void *leap_parts_read(struct leap_parts *parts, size_t part)
 		load(parts, part, range, buffer);
 	if (held->states[part] == UNCHECKED) {
 		memcpy(&checksum, buffer + bytes, sizeof(checksum));
-		held->states[part] = XXH3_64bits(buffer, bytes) == checksum ?
+		held->states[part] = checksum_of(buffer, bytes) == checksum ?
 					     SOUND :
 					     DAMAGED;
 	}

@@ -165,17 +165,27 @@ double leap_block_arrived_s(const struct leap_stream *stream,
 			    const int64_t *stamps_ns);
 
 /*
- * Finds a block's digest of a series of the capture's own board, which
- * leap_series_list() must list for the stream. Returns false if the capture
- * stores none, as older ones do not of current and voltage.
+ * Finds the digests of a series of the capture's own board, in `count` blocks
+ * of one group. leap_series_list() must list the series for the stream. Returns
+ * false if the capture lacks any, as older ones do of current and voltage.
  */
-bool leap_capture_digest(const struct leap_capture *capture, size_t stream,
-			 size_t block, struct leap_series series,
-			 struct leap_digest *digest);
+bool leap_capture_digests(const struct leap_capture *capture, size_t stream,
+			  size_t first_block, size_t count,
+			  struct leap_series series,
+			  struct leap_digest *digests);
+
+/* Does the same for one block. */
+static inline bool leap_capture_digest(const struct leap_capture *capture,
+				       size_t stream, size_t block,
+				       struct leap_series series,
+				       struct leap_digest *digest)
+{
+	return leap_capture_digests(capture, stream, block, 1, series, digest);
+}
 
 /*
- * Does the same for a whole group, without reading the file. Returns false if
- * any of its blocks lacks the digest.
+ * Finds the sum of a whole group's digests, without reading the file. Returns
+ * false if any of its blocks lacks the digest.
  */
 bool leap_capture_group_digest(const struct leap_capture *capture,
 			       size_t stream, size_t group,

@@ -30,8 +30,10 @@ static uint16_t upper_half(double sum)
 static float from_half(uint16_t half)
 {
 	const union float_bits both = { .bits = (uint32_t)half << 16 };
+	float size = fabsf(both.value);
 
-	return fminf(fabsf(both.value), (float)(2 * LARGEST_SUM));
+	return size < (float)(2 * LARGEST_SUM) ? size :
+						 (float)(2 * LARGEST_SUM);
 }
 
 static double lanes_sum(const double lanes[LEAP_LANES])

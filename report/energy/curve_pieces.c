@@ -122,24 +122,26 @@ static void make_pieces(const struct leap_curve *curve,
 			struct leap_piece *pieces)
 {
 	const struct leap_joins *joins = find_joins(curve, group);
+	struct leap_digest digests[LEAP_GROUP_BLOCKS];
+	bool known = leap_capture_digests(curve->axis->capture, curve->stream,
+					  group->source, group->count,
+					  curve->series, digests);
 
 	for (size_t i = 0; i < group->count; i++) {
 		struct leap_piece *piece = pieces + i;
-		struct leap_digest digest;
+		struct leap_digest *digest = digests + i;
 
 		*piece = (struct leap_piece){
 			.begin_s = joins->axis_s[i],
 			.end_s = joins->axis_s[i + 1],
 			.block = (uint32_t)(group->source + i),
 		};
-		if (!leap_capture_digest(curve->axis->capture, curve->stream,
-					 piece->block, curve->series,
-					 &digest)) {
-			digest = (struct leap_digest){ .integral = NAN };
+		if (!known) {
+			*digest = (struct leap_digest){ .integral = NAN };
 			piece->whole.flags = LEAP_FLAG_GAP;
 		}
-		piece->whole.steps = leap_digest_steps(&digest);
-		leap_piece_fill(piece, &digest,
+		piece->whole.steps = leap_digest_steps(digest);
+		leap_piece_fill(piece, digest,
 				joins->stream_s[i + 1] - joins->stream_s[i]);
 	}
 }
