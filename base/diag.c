@@ -10,6 +10,7 @@
 static pthread_mutex_t notes_lock = PTHREAD_MUTEX_INITIALIZER;
 static char subjects[LEAP_SUBJECT_READ + 1][512];
 static struct leap_diag first_omission;
+static int first_omission_code;
 
 static _Thread_local struct full_folder {
 	const char *path;
@@ -135,15 +136,21 @@ void leap_set_memory_error(struct leap_diag *diag)
 	pthread_mutex_unlock(&notes_lock);
 }
 
+void leap_note_omission_for(int code, const struct leap_diag *cause)
+{
+	pthread_mutex_lock(&notes_lock);
+	if (!first_omission_code) {
+		first_omission = *cause;
+		first_omission_code = code;
+	}
+	pthread_mutex_unlock(&notes_lock);
+}
+
 void leap_note_omission(void)
 {
 	struct leap_diag diag = { 0 };
 
-	leap_set_memory_error(&diag);
-	pthread_mutex_lock(&notes_lock);
-	if (!*first_omission.error)
-		first_omission = diag;
-	pthread_mutex_unlock(&notes_lock);
+	leap_note_omission_for(leap_fail_memory(&diag), &diag);
 }
 
 int leap_check_omissions(struct leap_diag *diag)
@@ -151,8 +158,9 @@ int leap_check_omissions(struct leap_diag *diag)
 	int ret = 0;
 
 	pthread_mutex_lock(&notes_lock);
-	if (*first_omission.error)
-		ret = leap_fail(diag, -ENOMEM, "%s", first_omission.error);
+	if (first_omission_code)
+		ret = leap_fail(diag, first_omission_code, "%s",
+				first_omission.error);
 	pthread_mutex_unlock(&notes_lock);
 	return ret;
 }

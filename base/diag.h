@@ -101,7 +101,10 @@ static inline int leap_fail_memory(struct leap_diag *diag)
  */
 void leap_note_omission(void);
 
-/* Returns 0, or else -ENOMEM with the message for the first such omission. */
+/* Does the same for another cause, which is a negative errno and its error. */
+void leap_note_omission_for(int code, const struct leap_diag *cause);
+
+/* Returns 0, or else the errno and the message of the first such omission. */
 int leap_check_omissions(struct leap_diag *diag);
 
 /* Stores "PATH: cannot ACTION: reason; remedy" for the errno `number`. */

@@ -40,7 +40,7 @@ struct lane {
 
 struct leap_page_cache {
 	struct lane lanes[LANES];
-	atomic_int failure; /* why a page could not be read, or 0 */
+	atomic_int failure; /* why something could not be read again, or 0 */
 };
 
 struct leap_page_cache *leap_page_cache_new(void)
@@ -256,7 +256,7 @@ static const struct loaded_page *fetch(const struct leap_capture *capture,
 		ret = load(capture, page, slot);
 	if (ret) {
 		slot->page = NO_PAGE;
-		capture->cache->failure = ret;
+		leap_capture_lose(capture, ret);
 		return NULL;
 	}
 	slot->page = page;
@@ -278,6 +278,16 @@ int leap_capture_check(const struct leap_capture *capture,
 			 "%s: changed or became unreadable while leap was "
 			 "using it; try again once nothing else writes to it",
 			 capture->path.text);
+}
+
+void leap_capture_lose(const struct leap_capture *capture, int cause)
+{
+	struct leap_diag diag = { 0 };
+
+	if (atomic_compare_exchange_strong(&capture->cache->failure,
+					   &(int){ 0 }, cause))
+		leap_note_omission_for(leap_capture_check(capture, &diag),
+				       &diag);
 }
 
 /* A block that cannot be read keeps its order in time, and has no samples. */

@@ -123,6 +123,9 @@ static void load(const struct leap_parts *parts, size_t part,
 	got = pread(parts->capture->fd, buffer, count * (size_t)range.bytes,
 		    (off_t)range.offset);
 	held->states[part] = DAMAGED;
+	/* The block was whole when it was indexed, so the file has shrunk. */
+	if (got >= 0 && got < (ssize_t)range.bytes)
+		leap_capture_lose(parts->capture, -ESTALE);
 	for (; got >= (ssize_t)range.bytes; got -= (ssize_t)range.bytes)
 		held->states[part++] = UNCHECKED;
 }

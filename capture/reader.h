@@ -113,6 +113,7 @@ int leap_capture_extend(struct leap_capture *capture, struct leap_diag *diag);
  * Returns 0, or a negative errno with a message if blocks or marks could not be
  * read again, because the file changed or failed or memory ran out. Such blocks
  * have no digests and damaged samples, and such marks are all at one moment.
+ * leap_check_omissions() gives the same error, so no command can overlook it.
  */
 int leap_capture_check(const struct leap_capture *capture,
 		       struct leap_diag *diag);

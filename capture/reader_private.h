@@ -109,6 +109,12 @@ void leap_page_cache_drop(struct leap_page_cache *cache, size_t page);
 /* Frees the cache. NULL is harmless. */
 void leap_page_cache_free(struct leap_page_cache *cache);
 
+/*
+ * Notes that something which was indexed could not be read again, for
+ * leap_capture_check() and leap_check_omissions(). `cause` is a negative errno.
+ */
+void leap_capture_lose(const struct leap_capture *capture, int cause);
+
 /* Returns one of the capture's marks. leap_marks_at() is the public way. */
 struct leap_mark leap_capture_mark(const struct leap_capture *capture,
 				   size_t index);

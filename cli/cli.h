@@ -39,8 +39,8 @@ void cli_begin(void);
 
 /*
  * Flushes standard output, and returns `status`. If any output failed, or
- * anything was left out for want of memory, it prints an error and returns
- * CLI_EXIT_UNUSABLE instead. main() calls it last.
+ * anything was left out (see leap_note_omission()), it prints an error and
+ * returns CLI_EXIT_UNUSABLE instead. main() calls it last.
  */
 int cli_end(int status);
 

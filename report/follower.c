@@ -38,9 +38,6 @@ static int read_on(struct leap_follower *follower, struct leap_diag *diag)
 	struct leap_followed *known = &follower->known;
 	int ret;
 
-	/* Nothing may rest on blocks that could not be read. */
-	if (known->capture && leap_capture_check(known->capture, diag))
-		forget(known);
 	if (known->capture) {
 		ret = leap_capture_extend(known->capture, diag);
 	} else {

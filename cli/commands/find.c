@@ -130,6 +130,8 @@ static int save(struct request *request, const struct leap_run *run)
 	int ret = find_all(request, NULL);
 
 	if (!ret)
+		ret = leap_check_omissions(&cli_diag);
+	if (!ret)
 		ret = leap_found_save(run, &request->found, &added, &cli_diag);
 	leap_control_free(&request->found);
 	if (ret)

@@ -155,3 +155,11 @@ in_r() {
 	[[ ${lines[-2]} == 0.150000000,[0-9]* ]]
 	[[ ${lines[-1]} == 0.152000000,NA,*gap* ]]
 }
+
+@test "a capture that shrinks meanwhile is an error, and not a gap" {
+	leap acquire -d sim,unpaced --duration 5 -o run
+	# The export stands still at a full pipe, long before its last block.
+	run -2 bash -o pipefail -c 'leap export run | {
+		read -r && truncate -s 50000 run/capture.leap && cat >/dev/null; }'
+	has "$output" "run/capture.leap: changed or became unreadable"
+}

@@ -231,6 +231,7 @@ static void test_a_capture_that_shrinks_while_it_is_open(void **state)
 		leap_capture_digest(r->capture, 0, STEPS - 1, power, &digest));
 	assert_int_equal(leap_capture_check(r->capture, &diag), -EIO);
 	assert_has(diag.error, "changed or became unreadable");
+	assert_int_equal(leap_check_omissions(&diag), -EIO);
 	leap_block_reader_free(reader);
 }
 
