@@ -26,6 +26,7 @@ struct leap_sync_job {
 	enum leap_kinship kinship;
 	bool keep_residuals;
 	struct leap_wire_progress *progress; /* or NULL */
+	bool only_advances; /* nothing is wanted but what `progress` keeps */
 	const struct leap_clock_map *clock; /* for its origin and tick rate */
 	struct leap_diag *diag;
 };

@@ -401,10 +401,11 @@ void leap_sync_advance(const struct leap_sync_inputs *inputs)
 {
 	struct leap_diag quiet = { 0 };
 	struct leap_clock_map map;
-	const struct leap_sync_job job = begin_job(inputs, &map, &quiet);
+	struct leap_sync_job job = begin_job(inputs, &map, &quiet);
 	size_t stream = job.board->sync.stream;
 	size_t count;
 
+	job.only_advances = true;
 	if (!has_wire(&job, stream) || !(map.ticks_per_second > 0))
 		return;
 	count = leap_capture_track(job.capture, stream)->segments.count;

@@ -345,6 +345,7 @@ static int finish(struct leap_course *course, struct leap_wiring *w,
 	outcome->refusal = err;
 	outcome->jump_s = t->jump_s;
 	outcome->timed = t->timed;
+	outcome->restless = t->restless;
 	outcome->damaged_blocks = t->scan.damaged_blocks;
 	outcome->ambiguity_s = t->ambiguity_s;
 	outcome->worst_hole = t->holes.worst;

@@ -19,6 +19,7 @@ struct leap_wire_outcome {
 	size_t last_mark; /* that matched here or in an earlier segment, or 0 */
 	size_t damaged_blocks;
 	double jitter_s;
+	bool restless; /* as in struct leap_tracker */
 	double ambiguity_s;
 	struct leap_hole worst_hole;
 };

@@ -31,6 +31,12 @@
  * at most this often in a segment, and once more at its end.
  */
 #define FAR_SEARCHES 16
+/*
+ * A wire that never comes to rest at its levels seems to lag by the time
+ * between its edges, which is over both of these. A usable wire lags far less.
+ */
+#define RESTLESS_S 0.02
+#define RESTLESS_SAMPLES 4
 
 struct step {
 	struct leap_tracker *t;
@@ -191,6 +197,10 @@ static int accept(const struct step *s, const struct leap_sides *sides,
 			(!t->pairings.count || at->stream_s > at[-1].stream_s);
 	}
 	leap_holes_note(&t->holes, s->w, sides, matches, first);
+	t->restless |=
+		matches->list.count &&
+		s->w->edges.lag_err_s >
+			MAX(RESTLESS_S, RESTLESS_SAMPLES * sides->sample_s);
 	t->line = matches->line;
 	if (matches->list.count)
 		t->next = (struct leap_match){ t->holes.last.edge + 1,

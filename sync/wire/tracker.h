@@ -21,6 +21,7 @@ struct leap_tracker {
 	struct leap_trail_line line;
 	struct leap_match next; /* where the next step starts */
 	struct leap_holes holes;
+	bool restless; /* somewhere the wire did not settle between its edges */
 
 	size_t failed_searches;
 	size_t far_block; /* all marks are not searched again before this one */

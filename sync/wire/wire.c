@@ -11,6 +11,8 @@
 #include "sync/wire/progress.h"
 
 #define NOTABLE_JITTER_S 10e-6 /* more than this gets a warning */
+/* Of the swing. Levels that differ by less find the wire at rest alike. */
+#define OTHER_LEVELS 0.1
 /*
  * The counter's rate is measured over the whole capture, and so changes
  * slightly as that grows. The stages use it rounded to this many bits, or to
@@ -147,6 +149,13 @@ static void warn_of_weaknesses(const struct leap_wiring *w,
 			      "which widens the bound; look for jitter in the "
 			      "sync line, or a lost sample",
 			      leap_si(outcome->jitter_s, "s").text);
+	if (outcome->restless)
+		leap_job_warn(
+			w->job,
+			"sync channel %s does not always settle at its "
+			"two levels, which widens the bound; check the "
+			"wire's ground, and that its levels stay the same",
+			channel(w).text);
 	if (outcome->ambiguity_s > 0)
 		leap_job_warn(
 			w->job,
@@ -219,24 +228,71 @@ static int report(const struct leap_wiring *w,
 	return 0;
 }
 
+/* Returns whether wrong levels could explain a refusal or a warning. */
+static bool casts_doubt(const struct leap_wire_progress *progress)
+{
+	for (size_t i = 0; i < progress->outcomes.count; i++) {
+		const struct leap_wire_outcome *at = &progress->outcomes.at[i];
+
+		if (!at->map.knots.count || at->worst_hole.missed ||
+		    at->restless || at->jitter_s > NOTABLE_JITTER_S)
+			return true;
+	}
+	return !count_matched(progress);
+}
+
 /*
- * The wire's first minutes may show false levels, as when it floats until it is
- * plugged in. Returns whether the whole capture shows others, or -ENOMEM.
+ * Returns the integral of the bound over the stream's time, in seconds squared.
+ * A segment without a map counts as if its bound were its length.
  */
-static int find_other_levels(struct leap_wiring *w)
+static double vagueness(const struct leap_wiring *w,
+			const struct leap_wire_progress *progress)
+{
+	double sum = 0;
+
+	if (!count_matched(progress))
+		return INFINITY;
+	for (size_t i = 0; i < progress->outcomes.count; i++) {
+		const struct leap_segment_map *map =
+			&progress->outcomes.at[i].map;
+		const struct leap_segment *part = leap_job_segment(w->job, map);
+		const struct leap_knot *at = map->knots.at;
+
+		if (!map->knots.count)
+			sum += pow(part->end_s - part->begin_s, 2);
+		for (size_t k = 1; k < map->knots.count; k++)
+			sum += (at[k].stream_s - at[k - 1].stream_s) *
+			       (at[k].err_s + at[k - 1].err_s) / 2;
+	}
+	return sum;
+}
+
+/*
+ * The wire's first minutes may show other levels than the rest, as when it
+ * floats until it is plugged in. This maps it again by the levels of the whole
+ * capture, if they differ. Returns whether `again` should replace `first`, or
+ * -ENOMEM.
+ */
+static int try_other_levels(struct leap_wiring *w,
+			    const struct leap_wire_progress *first,
+			    struct leap_wire_progress *again, size_t count)
 {
 	struct leap_levels levels;
-	double swing = w->levels.high - w->levels.low;
 
 	if (leap_levels_find_overall(&w->wire, &levels))
 		return -ENOMEM;
 	if (!(levels.high > levels.low) ||
 	    fabs(levels.low - w->levels.low) +
 			    fabs(levels.high - w->levels.high) <
-		    swing / 4)
+		    OTHER_LEVELS * (w->levels.high - w->levels.low))
 		return false;
 	w->levels = levels;
-	return true;
+	if (leap_progress_update(again, w, count))
+		return -ENOMEM;
+	/* A jump is real, even if the first levels did not show it. */
+	return again->outcomes.at[again->outcomes.count - 1].refusal ==
+		       -EILSEQ ||
+	       vagueness(w, again) <= vagueness(w, first);
 }
 
 static int map_segments(struct leap_wiring *w,
@@ -244,23 +300,21 @@ static int map_segments(struct leap_wiring *w,
 			struct leap_segment_map *maps, size_t count)
 {
 	struct leap_wire_progress again = { 0 };
-	int err = leap_levels_find(&w->wire, &progress->poll, &w->levels);
+	int ret = leap_levels_find(&w->wire, &progress->poll, &w->levels);
 
-	if (err)
-		return err;
+	if (ret)
+		return ret;
 	if (!(w->levels.high > w->levels.low))
 		return refuse_dead(w);
-	err = leap_progress_update(progress, w, count);
-	if (!err && !count_matched(progress))
-		err = find_other_levels(w);
-	if (err > 0) {
-		progress = &again;
-		err = leap_progress_update(progress, w, count);
-	}
-	if (!err)
-		err = report(w, progress, maps);
+	ret = leap_progress_update(progress, w, count);
+	if (ret || w->job->only_advances)
+		return ret;
+	if (casts_doubt(progress))
+		ret = try_other_levels(w, progress, &again, count);
+	if (ret >= 0)
+		ret = report(w, ret ? &again : progress, maps);
 	leap_progress_clear(&again);
-	return err;
+	return ret;
 }
 
 static double rounded_rate(double ticks_per_second)

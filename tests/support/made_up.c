@@ -75,6 +75,7 @@ static double wire_v(struct sampler *s, double sampling_s)
 	const struct made_up *plan = &s->run->plan;
 	gsl_rng *rng = s->run->rng;
 	int parts = plan->kind == LEAP_MEAN ? 32 : 1;
+	bool later = plan->swing_until_s && sampling_s >= plan->swing_until_s;
 	double level = 0, volts;
 
 	for (int i = 0; i < parts; i++) {
@@ -84,7 +85,8 @@ static double wire_v(struct sampler *s, double sampling_s)
 			at_s += (i + 0.5) / parts / plan->rate_hz;
 		level += wire_level(s, made_up_host_s(s->run, at_s));
 	}
-	volts = plan->low_v + plan->swing_v * level / parts;
+	volts = plan->low_v +
+		(later ? plan->later_swing_v : plan->swing_v) * level / parts;
 	if (plan->noise_v)
 		volts += gsl_ran_gaussian_ziggurat(rng, plan->noise_v);
 	if (plan->spikes_per_s && sampling_s > s->spike_s) {

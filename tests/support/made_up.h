@@ -69,6 +69,8 @@ struct made_up {
 
 	double low_v;
 	double swing_v; /* default: 3.3; negative inverts the wire */
+	double later_swing_v; /* which it has from `swing_until_s` on */
+	double swing_until_s;
 	double noise_v;
 	double rc_s; /* the wire's time constant */
 	double ramp_s; /* from one level to the other */

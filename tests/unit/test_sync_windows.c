@@ -184,6 +184,30 @@ static void test_false_levels_in_the_first_minutes(void **state)
 	assert_has(warnings, "from 0.0 s to 200.");
 }
 
+/* At 1.8 V no edge is confirmed, and at 2.7 V the wire never seems at rest. */
+static void test_most_of_the_capture_decides_the_levels(void **state)
+{
+	static const double swings_v[] = { 1.8, 2.7 };
+
+	(void)state;
+	for (size_t i = 0; i < LEAP_COUNT(swings_v); i++) {
+		reopen(PLAN(.duration_s = 900, .swing_until_s = 150,
+			    .later_swing_v = swings_v[i]),
+		       1);
+		assert_near(bounded()->median_err_s, 0, 30 * US);
+	}
+}
+
+static void test_levels_that_sag_late_get_a_warning(void **state)
+{
+	(void)state;
+	reopen(PLAN(.duration_s = 900, .swing_until_s = 700,
+		    .later_swing_v = 2.7),
+	       1);
+	assert_near(bounded()->median_err_s, 0, 30 * US);
+	assert_has(warnings, "does not always settle");
+}
+
 static void test_another_signal_on_the_channel(void **state)
 {
 	struct made_up_run other;
@@ -395,6 +419,7 @@ static void test_a_growing_capture_gives_the_same_bits(void **state)
 		{ .dead_from_s = 100, .dead_until_s = 600, .spikes_per_s = 10 },
 		{ .marks_until_s = 400, .rc_s = 1e-3 },
 		{ .half_period_s = 0.0503 },
+		{ .swing_until_s = 150, .later_swing_v = 1.8 },
 		{ .losses = { { 250, 1, LOSS_UNCOUNTED },
 			      { 251.2, 0.1, LOSS_UNCOUNTED } } },
 		{ .losses = { { 500, 0.05, LOSS_SILENT } } },
@@ -456,6 +481,8 @@ int main(void)
 		cmocka_unit_test(
 			test_a_sample_lost_near_a_join_widens_the_bound),
 		cmocka_unit_test(test_false_levels_in_the_first_minutes),
+		cmocka_unit_test(test_most_of_the_capture_decides_the_levels),
+		cmocka_unit_test(test_levels_that_sag_late_get_a_warning),
 		cmocka_unit_test(test_another_signal_on_the_channel),
 		cmocka_unit_test(test_segments_with_another_hosts_marks),
 		cmocka_unit_test(test_an_odd_end_after_several_windows),
