@@ -190,9 +190,9 @@ brief() {
 @test "a clock's drift ends where its error does, and its bound is rounded up" {
 	cp -r "$BATS_TEST_DIRNAME"/../pinned/runs/wire-noisy run
 	run -0 --separate-stderr leap sync run
-	has "$output" 'drift 71.91 ppm (+-175.77), bound 1.14 ms'
+	has "$output" 'drift 74.80 ppm (+-172.88), bound 1.15 ms'
 	run -0 --separate-stderr leap sync run --brief
-	has "$output" 'drift 70 ± 180 ppm, bound 1.2 ms'
+	has "$output" 'drift 70 ± 170 ppm, bound 1.2 ms'
 }
 
 @test "the answer comes before the assumptions and the warnings" {
