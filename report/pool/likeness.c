@@ -61,7 +61,8 @@ static uint64_t origin_of(const struct leap_axis *axis)
 /* A stretch repeats its original, and any other stretch that overlaps it. */
 static bool share_samples(const struct leap_axis *a, const struct leap_axis *b)
 {
-	return origin_of(a) && origin_of(a) == origin_of(b) &&
+	return (a->header->trim.origin || b->header->trim.origin) &&
+	       origin_of(a) == origin_of(b) &&
 	       fmax(a->begin_s, b->begin_s) + LEAP_ROUNDING_S <
 		       fmin(a->end_s, b->end_s);
 }
