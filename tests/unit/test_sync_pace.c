@@ -12,6 +12,7 @@
 #define WAKE_S 0.137
 #define UPTIME_S 100
 #define CALIPERS 8
+#define LONG_STREAMS 24
 #define PATTERN_MARKS 40
 #define QUIET_S 1.2 /* at each end of a run, for a load's pattern */
 
@@ -68,12 +69,12 @@ static void add_marks(double at_s, double until_s, size_t most, double least_s)
 static void invent(const struct plan *plan)
 {
 	double quiet_s = is_line(plan, "load") ? QUIET_S : 0;
-	double at_s = quiet_s;
+	double at_s = quiet_s, stretch = fmax(1, plan->duration_s / 100);
 
 	for (size_t i = 0; i < LEAP_COUNT(steps); i++) {
 		bool quiet = !i || at_s > plan->duration_s - quiet_s - 0.5;
 
-		at_s += i ? between(0.1, 0.5) : 0;
+		at_s += i ? stretch * between(0.1, 0.5) : 0;
 		steps[i] = (struct step){ at_s, quiet ? 10 : between(10, 14) };
 	}
 	marks_s.count = 0;
@@ -334,21 +335,30 @@ static void a_stall_does_not_hide_a_fast_stream(void **state)
 	}
 }
 
+/* The `i`th of a series of sound streams that arrive badly. */
+static struct plan sound(int i, double shortest_s, double longest_s)
+{
+	double speed = 1 + between(-2e-4, 2e-4);
+	struct plan plan =
+		usual("none", speed, log_between(shortest_s, longest_s));
+
+	plan.start_s = log_between(1e-5, 1);
+	plan.delay_s = log_between(1e-5, 0.3);
+	/* Some packets beat slowly against the wake-ups. */
+	plan.packet_s =
+		i % 3 ? log_between(1e-3, 3) : WAKE_S * between(0.98, 1.02);
+	plan.stall_at_s = between(-0.1, plan.duration_s);
+	plan.stall_s = i % 2 ? log_between(0.05, 30) : 0;
+	return plan;
+}
+
 /* Some of these arrive too badly to be mapped at all, but that is no flag. */
 static void no_sound_stream_is_flagged(void **state)
 {
 	for (int i = 0; i < 1000; i++) {
-		struct plan plan = usual("none", 1 + between(-2e-4, 2e-4),
-					 log_between(0.02, 20));
+		struct plan plan = sound(i, 0.02, 20);
 		struct recording *r;
 
-		plan.start_s = log_between(1e-5, 1);
-		plan.delay_s = log_between(1e-5, 0.3);
-		/* Some packets beat slowly against the wake-ups. */
-		plan.packet_s = i % 3 ? log_between(1e-3, 3) :
-					WAKE_S * between(0.98, 1.02);
-		plan.stall_at_s = between(-0.1, plan.duration_s);
-		plan.stall_s = i % 2 ? log_between(0.05, 30) : 0;
 		plan.restarts =
 			i % 10 == 1 && plan.stall_at_s > 4 &&
 			plan.stall_at_s + plan.stall_s + 4 < plan.duration_s;
@@ -361,6 +371,41 @@ static void no_sound_stream_is_flagged(void **state)
 			"s at %g s, a jump of %g s: %s",
 			plan.duration_s, plan.packet_s, plan.delay_s,
 			plan.stall_s, plan.stall_at_s, plan.jump_s, warnings);
+	}
+}
+
+/* Over 1,024 blocks, only the least delayed of the arrivals are used. */
+static void thinned_arrivals_bound_and_flag_a_long_stream(void **state)
+{
+	for (int i = 0; i < LONG_STREAMS; i++) {
+		struct plan plan = sound(i / 2, 300, 600);
+		const struct leap_segment_map *map;
+		struct recording *r;
+
+		if (i % 2) {
+			double pace = 1 + log_between(3e-3, 1);
+
+			plan = usual("none", i % 4 == 1 ? pace : 1 / pace, 0);
+			plan.duration_s = between(300, 400) / plan.speed;
+		}
+		r = record(&plan);
+		assert_true(leap_capture_track(r->capture, 0)->block_count >
+			    1024);
+		assert_ok(recording_try_report(r, ""));
+		assert_int_equal(r->map.off_rate[0] > 0, i % 2);
+		assert_near(recording_readings(r, 0)->energy_j,
+			    true_j(0, first_to_last_s),
+			    recording_readings(r, 0)->energy_err_j);
+		map = r->map.segments.at;
+		for (size_t k = 0; k < map->knots.count; k++) {
+			const struct leap_knot *knot = &map->knots.at[k];
+			uint64_t ticks =
+				ticks_at(&plan, knot->stream_s / plan.speed);
+
+			assert_near(knot->host_s,
+				    leap_map_host_s(&r->map, ticks),
+				    knot->err_s);
+		}
 	}
 }
 
@@ -429,6 +474,7 @@ int main(void)
 		cmocka_unit_test(a_third_too_fast_is_put_right),
 		cmocka_unit_test(a_stall_does_not_hide_a_fast_stream),
 		cmocka_unit_test(no_sound_stream_is_flagged),
+		cmocka_unit_test(thinned_arrivals_bound_and_flag_a_long_stream),
 		cmocka_unit_test(a_wire_measures_the_rate_or_names_it),
 		cmocka_unit_test(a_load_measures_the_rate_or_names_or_flags_it),
 		cmocka_unit_test(an_unmapped_stream_is_checked_by_its_own_host),
