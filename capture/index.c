@@ -2,9 +2,11 @@
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include "base/minmax.h"
+#include "capture/block_reader.h"
 #include "capture/clock.h"
 #include "capture/reader_private.h"
 #include "capture/record_scouts.h"
@@ -241,22 +243,54 @@ static bool is_prompter(const struct leap_marks *marks,
 			       (later->stream_s - earlier->stream_s);
 }
 
+/*
+ * Returns the stamp of one scan, or else the block's beginning. One stamp
+ * cannot be checked, but a wrong one within the block only makes the arrivals
+ * look more uneven, which widens their bound.
+ */
+static double read_stamp_s(const struct leap_capture *capture,
+			   const struct leap_stream *stream,
+			   const struct leap_block *block, uint64_t scan)
+{
+	int64_t ns;
+	uint64_t offset =
+		leap_part_range(stream, block, LEAP_PART_STAMPS).offset +
+		scan * sizeof(ns);
+
+	if (pread(capture->fd, &ns, sizeof(ns), (off_t)offset) != sizeof(ns) ||
+	    (double)ns / 1e9 > block->end_s)
+		return block->begin_s;
+	return leap_max((double)ns / 1e9, block->begin_s);
+}
+
 static int add_arrival(struct leap_capture *capture, size_t stream,
 		       const struct leap_block *block)
 {
+	const struct leap_stream *about = &capture->header.streams[stream];
 	struct leap_track *track = &capture->streams[stream].track;
-	const struct leap_track_arrival arrival = {
-		leap_block_arrived_s(&capture->header.streams[stream], block,
-				     NULL),
-		block->arrival_ticks, track->block_count
+	struct leap_track_arrival arrival = {
+		leap_block_arrived_s(about, block, NULL), block->arrival_ticks,
+		track->block_count
 	};
+	uint64_t scan = block->arrival_index - block->first_index;
 	size_t in_segment = track->segments.at[block->segment].block_count - 1;
 	size_t run_start = arrival.block - in_segment % LEAP_ARRIVAL_BLOCKS;
 	size_t count = track->arrivals.count;
+	bool opens = !count || track->arrivals.at[count - 1].block < run_start;
+	bool needs_stamp = about->stamped && scan + 1 < block->scan_count;
 
 	if (isnan(arrival.stream_s))
 		return 0;
-	if (!count || track->arrivals.at[count - 1].block < run_start)
+	/* Taking the scans for evenly spaced saves reading most stamps. */
+	if (needs_stamp)
+		arrival.stream_s += (block->end_s - block->begin_s) *
+				    (double)scan / (block->scan_count - 1);
+	if (!opens && !is_prompter(&capture->marks, &arrival,
+				   &track->arrivals.at[count - 1]))
+		return 0;
+	if (needs_stamp)
+		arrival.stream_s = read_stamp_s(capture, about, block, scan);
+	if (opens)
 		return LEAP_PUSH(track->arrivals, arrival);
 	if (is_prompter(&capture->marks, &arrival,
 			&track->arrivals.at[count - 1]))

@@ -285,6 +285,15 @@ static void test_a_slow_instrument(void **state)
 	assert_string_equal(warnings, "");
 }
 
+/* The least latency is 1 ms, the start 2 ms early, and a sample 2 ms long. */
+static void test_thinned_arrivals_keep_their_stamps(void **state)
+{
+	(void)state;
+	reopen(PLAN(.duration_s = 400, .line = "none", .stamped = true), 1);
+	assert_true(leap_capture_track(run.capture, 0)->block_count > 1024);
+	assert_near(bounded()->worst_err_s, 0, 0.01);
+}
+
 static void test_thinned_residuals_keep_the_extremes(void **state)
 {
 	const struct leap_segment_map *found;
@@ -489,6 +498,7 @@ int main(void)
 		cmocka_unit_test(test_marks_among_those_of_other_runs),
 		cmocka_unit_test(test_a_long_square_wave),
 		cmocka_unit_test(test_a_slow_instrument),
+		cmocka_unit_test(test_thinned_arrivals_keep_their_stamps),
 		cmocka_unit_test(test_thinned_residuals_keep_the_extremes),
 		cmocka_unit_test(test_a_growing_capture_gives_the_same_bits),
 		cmocka_unit_test(test_a_resumed_sync_reads_only_the_end),
