@@ -254,10 +254,11 @@ static struct leap_segment_map read_statistics(const cJSON *json)
 	};
 }
 
-/* Reads a segment's next array, and moves `*text` past it. */
-static int read_knots(char **text, struct leap_segment_map *s, size_t array)
+/* Reads one array of the segment whose knots come next in `text`. */
+static int read_knots(char *text, struct leap_segment_map *s, size_t array)
 {
-	char *at = strchr(*text, '[');
+	char *key = strstr(text, knot_arrays[array].key);
+	char *at = key ? strchr(key, '[') : NULL;
 	size_t k = 0;
 
 	for (; at && (!k || *at == ','); k++) {
@@ -267,7 +268,6 @@ static int read_knots(char **text, struct leap_segment_map *s, size_t array)
 			return -ESTALE;
 		*knot_value(s, k, array) = strtod(at + 1, &at);
 	}
-	*text = at;
 	return k < 2 ? -ESTALE : 0;
 }
 
@@ -308,7 +308,6 @@ static int read_map(const cJSON *head, char *knots,
 		return -ESTALE;
 	map->origin_ticks = leap_json_u64(head, "origin_ticks", 0);
 	map->ticks_per_second = leap_json_number(head, "ticks_per_second", NAN);
-	knots++;
 	cJSON_ArrayForEach (segment, leap_json_item(head, "segments")) {
 		struct leap_segment_map *s;
 
@@ -316,14 +315,34 @@ static int read_map(const cJSON *head, char *knots,
 			return -ENOMEM;
 		s = &map->segments.at[map->segments.count - 1];
 		for (size_t i = 0; i < LEAP_COUNT(knot_arrays) && !err; i++)
-			err = read_knots(&knots, s, i);
+			err = read_knots(knots, s, i);
 		if (err)
 			return err;
+		knots = strchrnul(knots + 1, '}');
 	}
 	return leap_json_u64(head, "fingerprint", 0) ==
 			       fingerprint(inputs, map, version) ?
 		       0 :
 		       -ESTALE;
+}
+
+/* Returns the JSON of all of the file but its knots, or NULL. */
+static cJSON *parse_head(const char *text, const char *knots)
+{
+	const char *rest = knots;
+	cJSON *head;
+	char *others;
+
+	for (int depth = 0; *rest && (rest == knots || depth); rest++)
+		depth += (*rest == '[') - (*rest == ']');
+	if (asprintf(&others, "%.*s[]%s", (int)(knots - text), text, rest) <
+	    0) {
+		leap_note_omission();
+		return NULL;
+	}
+	head = leap_json_parse(others, strlen(others));
+	free(others);
+	return head;
 }
 
 int leap_sync_load(const char *path, const struct leap_sync_inputs *inputs,
@@ -332,16 +351,10 @@ int leap_sync_load(const char *path, const struct leap_sync_inputs *inputs,
 	char *text = leap_json_load_text(path, &(size_t){ 0 });
 	char *key = text ? strstr(text, KNOTS_KEY) : NULL;
 	char *knots = key ? strchr(key, '[') : NULL;
-	cJSON *head = NULL;
+	cJSON *head = knots ? parse_head(text, knots) : NULL;
 	int err = -ESTALE;
 
 	*map = (struct leap_clock_map){ 0 };
-	if (knots) {
-		/* The knots come last, so an empty key ends the object here. */
-		char *end = stpcpy(key, "\"\":0}");
-
-		head = leap_json_parse(text, (size_t)(end - text));
-	}
 	if (head)
 		err = read_map(head, knots, inputs, map);
 	cJSON_Delete(head);

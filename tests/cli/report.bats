@@ -148,6 +148,9 @@ Bridge_Average_Power(W) = 0.00100000
 	leap plot run
 	has "$(cat run/plot.html)" '"residuals":[['
 	cmp run/sync.json "$ROOT/tests/data/version-1-sync.json"
+	jq -cS . "$ROOT/tests/data/version-1-sync.json" | tee sorted.json >run/sync.json
+	leap report run
+	cmp run/sync.json sorted.json
 	leap sync run
 	[ "$(jq .method_version run/sync.json)" -gt 1 ]
 }
