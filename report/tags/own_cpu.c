@@ -1,8 +1,11 @@
 #include "report/tags/own_cpu.h"
 
 #include <math.h>
+#include <stdlib.h>
 
+#include "base/array.h"
 #include "base/number.h"
+#include "base/utf8.h"
 #include "report/energy/axis.h"
 #include "run/study.h"
 
@@ -11,39 +14,83 @@
 #define SHORT_ITERATION_S 0.1
 /* A workload that keeps less of a CPU busy mostly waits. */
 #define WAITING_CPUS 0.05
+/* With this much of a command, the longest note still fits in a phrase. */
+#define MOST_NAME_BYTES 36
 
-/* Totals over the iterations that count, and that have both CPU times. */
+/* Totals over a command's iterations that count, and have both CPU times. */
 struct usage {
+	const char *command; /* its label, or "" */
 	size_t iterations;
 	double leap_s;
 	double workload_s;
 	double wall_s; /* NAN if unknown, as in a run that was killed */
 };
 
-static struct usage add_up(const cJSON *info)
+/* Returns an iteration's usage, which has no iterations if it does not count.
+ */
+static struct usage usage_of(const cJSON *entry, double counter_hz)
+{
+	struct usage one = {
+		.command = leap_json_text(entry, "command", ""),
+		.leap_s = leap_json_number(entry, LEAP_OWN_CPU_KEY, NAN),
+		.workload_s = leap_json_number(entry, "user_s", NAN) +
+			      leap_json_number(entry, "system_s", NAN),
+		.wall_s = leap_ticks_since(
+				  leap_json_u64(entry, "end_ticks", 0),
+				  leap_json_u64(entry, "start_ticks", 0)) /
+			  counter_hz,
+	};
+
+	one.iterations = one.leap_s >= 0 && one.workload_s >= 0 &&
+			 !cJSON_IsTrue(leap_json_item(entry, "warmup"));
+	return one;
+}
+
+static int by_command(const void *a, const void *b)
+{
+	return strcmp(((const struct usage *)a)->command,
+		      ((const struct usage *)b)->command);
+}
+
+/*
+ * Returns the totals of the command with the greatest notable share, or else no
+ * iterations. In one sum, a heavy command would hide a light one.
+ */
+static struct usage most_disturbed(const cJSON *info, size_t *command_count)
 {
 	double counter_hz = leap_json_number(leap_json_item(info, "machine"),
 					     "counter_hz", NAN);
-	struct usage sum = { 0 };
+	LEAP_ARRAY(struct usage) all = { 0 };
+	struct usage worst = { 0 };
+	double greatest = NOTABLE_SHARE;
 	const cJSON *entry;
 
 	cJSON_ArrayForEach (entry, leap_json_item(info, "runs")) {
-		double leap_s = leap_json_number(entry, LEAP_OWN_CPU_KEY, NAN);
-		double workload_s = leap_json_number(entry, "user_s", NAN) +
-				    leap_json_number(entry, "system_s", NAN);
+		const struct usage one = usage_of(entry, counter_hz);
 
-		if (!(leap_s >= 0 && workload_s >= 0) ||
-		    cJSON_IsTrue(leap_json_item(entry, "warmup")))
-			continue;
-		sum.iterations++;
-		sum.leap_s += leap_s;
-		sum.workload_s += workload_s;
-		sum.wall_s += leap_ticks_since(
-				      leap_json_u64(entry, "end_ticks", 0),
-				      leap_json_u64(entry, "start_ticks", 0)) /
-			      counter_hz;
+		if (one.iterations && LEAP_PUSH(all, one))
+			break;
 	}
-	return sum;
+	if (all.at)
+		qsort(all.at, all.count, sizeof(*all.at), by_command);
+	for (size_t i = 0; i < all.count; ++*command_count) {
+		struct usage sum = all.at[i];
+		double share;
+
+		while (++i < all.count && !by_command(&sum, &all.at[i])) {
+			sum.iterations++;
+			sum.leap_s += all.at[i].leap_s;
+			sum.workload_s += all.at[i].workload_s;
+			sum.wall_s += all.at[i].wall_s;
+		}
+		share = sum.leap_s / sum.workload_s;
+		if (isfinite(share) && share > greatest) {
+			greatest = share;
+			worst = sum;
+		}
+	}
+	free(all.at);
+	return worst;
 }
 
 static bool is_polled(const struct leap_header *header)
@@ -89,8 +136,7 @@ static const char *remedy(const struct leap_results *results,
 		       "sample from another host, with --remote";
 }
 
-/* It rounds a percentage up, so that one just over the limit does not read 1.
- */
+/* A percentage is rounded up, so that one just over the limit is not 1. */
 static struct leap_phrase ratio(const struct usage *sum)
 {
 	double times = sum->leap_s / sum->workload_s;
@@ -109,19 +155,26 @@ static struct leap_phrase ratio(const struct usage *sum)
 struct leap_phrase leap_own_cpu_note(const struct leap_results *results,
 				     bool brief)
 {
-	const struct usage sum = add_up(results->info);
+	size_t command_count = 0;
+	const struct usage sum = most_disturbed(results->info, &command_count);
+	struct leap_phrase whose = { "the workload's" };
 
-	if (!(isfinite(sum.leap_s / sum.workload_s) &&
-	      sum.leap_s > NOTABLE_SHARE * sum.workload_s))
+	if (!sum.iterations)
 		return (struct leap_phrase){ "" };
+	if (command_count > 1 && brief)
+		whose = leap_phrase("one command's");
+	else if (command_count > 1)
+		whose = leap_phrase(
+			"that of \"%s\"",
+			leap_utf8_shorten(sum.command, MOST_NAME_BYTES).text);
 	if (brief)
-		return leap_phrase("leap's CPU time is %s the workload's; %s",
-				   ratio(&sum).text,
+		return leap_phrase("leap's CPU time is %s %s; %s",
+				   ratio(&sum).text, whose.text,
 				   remedy(results, &sum, true));
-	return leap_phrase("leap's CPU time is %s the workload's (%s against "
-			   "%s), and counts in any rail that supplies their "
-			   "machine; %s",
-			   ratio(&sum).text, leap_si(sum.leap_s, "s").text,
+	return leap_phrase("leap's CPU time is %s %s (%s against %s), and "
+			   "counts in any rail that supplies their machine; %s",
+			   ratio(&sum).text, whose.text,
+			   leap_si(sum.leap_s, "s").text,
 			   leap_si(sum.workload_s, "s").text,
 			   remedy(results, &sum, false));
 }

@@ -6,9 +6,10 @@
 #include "report/tags/summary.h"
 
 /*
- * Returns a line with the figures and a remedy if, over the run's iterations,
- * leap used more than 1 % of the workload's CPU time. Otherwise, or if run.json
- * does not tell, the text is empty. A `brief` line has at most 73 characters.
+ * Returns a line with the figures and a remedy if, over any command's
+ * iterations, leap used more than 1 % of its CPU time. Otherwise, or if
+ * run.json does not tell, the text is empty. A `brief` line has at most 73
+ * characters.
  */
 struct leap_phrase leap_own_cpu_note(const struct leap_results *results,
 				     bool brief);

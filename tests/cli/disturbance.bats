@@ -80,7 +80,7 @@ note() {
 
 @test "run.json has leap's CPU time as the kernel counts it, without the simulator's" {
 	watched "sleep 1" -d sim,rails=8 -r 100000
-	ours=$(grown 2 '^leap(-marker|-sampler|-writer|-persist)?$')
+	ours=$(grown 2 '^leap(-marker|-sampler|-writer|-persist|-follower)?$')
 	simulator=$(grown 2 '^leap-sim$')
 	during=$(jq '.runs[0].leap_cpu_s * 1e9' run/run.json)
 	holds "$during >= $ours && $during < $ours + $simulator"
@@ -117,6 +117,14 @@ note() {
 	[ -z "$(note)" ]
 }
 
+@test "a heavy command does not hide a light one" {
+	used wire-noisy 10 0.1 0.01 0.01 0.03
+	jq '.runs[].command = "light" | .runs[1] += {command: "heavy", user_s: 10}' run/run.json >info
+	mv info run/run.json
+	has "$(note)" '20 % of that of "light" (40'
+	has "$(note --brief)" "20 % of one command's; "
+}
+
 @test "the remedy suits the run, in one row of a terminal" {
 	used wire-noisy 0.002 0.001 0.0005
 	[ "$(note --brief)" = "50 % of the workload's; give it more work" ]
@@ -135,6 +143,6 @@ note() {
 		jq --argjson s $((++sessions * 3)) '.runs[] += {user_s: 10, system_s: 0, leap_cpu_s: $s}' "$file" >info
 		mv info "$file"
 	done
-	# Four iterations of 3 s and two of 6 s, beside 60 s.
-	has "$(note)" "40 % of the workload's"
+	# Each command has two iterations of 3 s and one of 6 s, beside 30 s.
+	has "$(note)" "40 % of that of "
 }
