@@ -60,10 +60,16 @@ void leap_errands_wait(struct leap_errands *errands, struct pollfd *waits,
 			eventfd_read(errands->wake_fd, &wakes);
 }
 
+/* A flood is left to the main thread, as it would hold up the scans. */
 static void drain(struct leap_errands *errands)
 {
-	errands->result = leap_inbox_drain(errands->inbox, &errands->diag);
-	if (errands->result ||
+	bool flooded =
+		errands->inbox->busy || leap_ring_is_filling(&errands->gauge);
+
+	if (!flooded)
+		errands->result =
+			leap_inbox_drain(errands->inbox, &errands->diag);
+	if (flooded || errands->result ||
 	    leap_inbox_wait_ms(errands->inbox, errands->watched) <
 		    errands->inbox_wait_ms)
 		leap_errands_wake(errands);
