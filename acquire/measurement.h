@@ -34,8 +34,7 @@ struct leap_observer {
 			      bool may_print);
 	/* Removes whatever those two have shown. */
 	void (*clear)(void);
-	/* Is told that a capture is about to begin in that file. It may be
-	 * NULL. */
+	/* Is told that a capture is about to begin there. May be NULL. */
 	void (*capturing)(const char *capture_path);
 	/*
 	 * For --runs auto: returns how many more iterations the unfinished run

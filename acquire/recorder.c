@@ -163,11 +163,15 @@ static int keep_writing(void *context)
 
 	while (!thread->result) {
 		/* There is no wait after a stall, as the rings are filling. */
-		leap_thread_sleep(thread, woke_ns + write_every_ns(recorder) +
-						  grace_ns);
+		int64_t due_ns = woke_ns + write_every_ns(recorder) + grace_ns;
+
+		leap_thread_sleep(thread, due_ns);
 		woke_ns = leap_clock_ns(CLOCK_MONOTONIC);
 		if (thread->stopping)
 			break;
+		/* A line on USB can hold the marker up for seconds. */
+		if (woke_ns >= due_ns)
+			leap_sampler_fetch(recorder->samplers[0], 0);
 		watch_clocks(recorder, woke_ns >= pair_ns);
 		if (woke_ns >= pair_ns)
 			pair_ns = woke_ns + PAIR_AFTER_NS;
@@ -466,9 +470,7 @@ static int finish(struct leap_recorder *base, double *counter_hz,
 	struct rig_recorder *recorder = (struct rig_recorder *)base;
 	int ret = 0;
 
-	/* The marker may be using a sampler, so it has to end before them. */
-	leap_thread_stop(&recorder->marker.thread, 0, &(struct leap_diag){ 0 });
-	/* Their errors come first, as a device's error explains a line's. */
+	/* Samplers come first, as a device's error explains a line's. */
 	for (size_t i = 0; i < recorder->sampler_count; i++)
 		ret = leap_thread_stop(thread_of(recorder, i), ret, diag);
 	ret = leap_thread_stop(&recorder->marker.thread, ret, diag);

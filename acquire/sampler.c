@@ -367,15 +367,16 @@ void leap_sampler_lend(struct leap_sampler *sampler)
 void leap_sampler_fetch(struct leap_sampler *sampler, int64_t since_ns)
 {
 	int64_t waited_ns = MIN(since_ns, LEAP_READ_EVERY_NS);
+	bool full = true;
 
-	if (pthread_mutex_trylock(&sampler->turn))
+	if (!sampler->lent || pthread_mutex_trylock(&sampler->turn))
 		return;
 	/* A batch ends where the ring wraps around, so more may be waiting. */
-	for (int i = 0; i < MOST_FETCHES && goes_on(sampler); i++)
-		if (!read_once(sampler, 0, i ? 0 : waited_ns))
-			break;
-	if (!goes_on(sampler))
-		leap_thread_wake(&sampler->thread);
+	for (int i = 0; i < MOST_FETCHES && full && goes_on(sampler); i++) {
+		full = read_once(sampler, 0, i ? 0 : waited_ns);
+		if (!goes_on(sampler))
+			leap_thread_wake(&sampler->thread);
+	}
 	pthread_mutex_unlock(&sampler->turn);
 }
 

@@ -51,7 +51,7 @@ void leap_sampler_after_read(struct leap_sampler *sampler,
 void leap_sampler_lend(struct leap_sampler *sampler);
 
 /*
- * Reads what a lent sampler's device holds, unless the sampler's own thread is
+ * Reads what the device holds, if the sampler is lent and no other thread is
  * reading. `since_ns` is the time since the previous call. An error ends the
  * sampler's thread, and is that thread's result.
  */

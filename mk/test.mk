@@ -66,6 +66,7 @@ sanitize: sanitize-programs
 
 THREAD_TESTS := tests/unit/test_sampler.c tests/unit/test_batches.c \
 	tests/unit/test_big_array.c tests/unit/test_index.c \
+	tests/unit/test_recorder.c \
 	$(patsubst %,tests/cli/%.bats,threads stall stream many)
 # Older sanitizers cannot start under the widest address randomisation.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
@@ -73,7 +74,8 @@ test-threads:
 	@scripts/packages build devices test
 	+@$(AGAIN) -s BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' all \
 		$(addprefix $(BUILD)/threads/tests/,unit/test_sampler unit/test_batches \
-			unit/test_big_array unit/test_index clients/client models/mcc_model models/powersensor_model \
+			unit/test_big_array unit/test_index unit/test_recorder \
+			clients/client models/mcc_model models/powersensor_model \
 			models/libjsdrv.so bench/paced_calipers)
 	@TSAN_OPTIONS=halt_on_error=1 $(FIXED_ADDRESSES) \
 		tests/run $(BUILD)/threads $(THREAD_TESTS)

@@ -22,8 +22,8 @@
  *   marker thread   write_line, concurrently with start and read
  *   main thread     switch_off and close, when no other call is in progress
  *
- * Where the style is LEAP_READ_FETCHES, the marker thread may take turns with
- * the sampler thread in its calls.
+ * Where the style is LEAP_READ_FETCHES, the marker and writer threads may take
+ * turns with the sampler thread in its calls.
  *
  * Unless its comment says otherwise, a function that takes a `diag` returns 0,
  * or a negative errno with a message in `diag`. A back end never prints or

@@ -52,10 +52,8 @@ struct sim {
 	 * has passed.
 	 */
 	atomic_bool writing;
-	/* The lock guards the next two. The clock is 0 unless the thread runs.
-	 */
-	pthread_mutex_t cpu_lock;
-	clockid_t cpu_clock;
+	pthread_mutex_t cpu_lock; /* guards the next two */
+	clockid_t cpu_clock; /* 0 unless the thread runs */
 	int64_t earlier_cpu_ns; /* of the threads of earlier segments */
 	double true_rate_hz; /* by the host's clock, so with the drift */
 	double buffer_s; /* it overruns if it is left unread for longer */
