@@ -1,6 +1,7 @@
 /*
- * Each window is fitted on its own, so its bound holds whatever the others
- * find. Two neighbours share a knot, whose bound covers both of their fits.
+ * Each window is fitted on its own. Two neighbours share a knot, whose bound
+ * covers both of their fits. Jitter belongs to the line, and one window may not
+ * show it, so every bound gets the largest slack that any window needed.
  *
  * Two threads read stretches of the segment and fit windows. In between, they
  * take turns to match what has been read. The constants are design choices.
@@ -180,14 +181,18 @@ static int note_residuals(struct leap_course *course,
 /*
  * The shared knot keeps the earlier window's time. The later window's bound
  * holds about its own time there, so it grows by the distance between the two.
+ * The bounds are without their slack until the segment is finished.
  */
 static int join_piece(struct leap_wire_outcome *outcome,
-		      const struct leap_fit_piece *piece)
+		      struct leap_fit_piece *piece)
 {
 	struct leap_segment_map *map = &outcome->map;
-	const struct leap_knot *knots = piece->knots.at;
+	struct leap_knot *knots = piece->knots.at;
 	size_t shared = map->knots.count > 0;
 
+	for (size_t k = 0; k < piece->knots.count; k++)
+		knots[k].err_s -= piece->slack_s;
+	outcome->slack_s = leap_max(outcome->slack_s, piece->slack_s);
 	if (shared) {
 		struct leap_knot *join = &map->knots.at[map->knots.count - 1];
 
@@ -334,7 +339,8 @@ static int finish(struct leap_course *course, struct leap_wiring *w,
 	map->edges_found = leap_scan_found(&t->scan);
 	if (!err && t->locked) {
 		for (size_t k = 0; k < map->knots.count; k++)
-			map->knots.at[k].err_s += t->ambiguity_s;
+			map->knots.at[k].err_s +=
+				outcome->slack_s + t->ambiguity_s;
 		map->method = LEAP_SYNC_WIRE;
 		map->inverted = t->inverted;
 		outcome->last_mark = t->holes.last.mark;

@@ -18,7 +18,9 @@ struct leap_wire_outcome {
 
 	size_t last_mark; /* that matched here or in an earlier segment, or 0 */
 	size_t damaged_blocks;
+	/* The largest that any window has in its struct leap_fit_piece. */
 	double jitter_s;
+	double slack_s;
 	bool restless; /* as in struct leap_tracker */
 	double ambiguity_s;
 	struct leap_hole worst_hole;

@@ -370,6 +370,7 @@ static void keep_core(const struct fit *fit, struct leap_fit_piece *piece)
 	for (size_t i = 0; i < fit->lattice.tie_count; i++)
 		piece->ties += leap_fit_owns(window, fit->ties[i].stream_s);
 	piece->jitter_s = leeway_at(fit->bound_rung).slack_s;
+	piece->slack_s = bound_leeway(fit).slack_s;
 }
 
 static int fit_knots(struct fit *fit, struct leap_fit_piece *piece)

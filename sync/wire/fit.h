@@ -26,6 +26,7 @@ struct leap_fit_piece {
 	size_t ties; /* the matches that it used */
 	/* The slack that they needed: how far they lie from a steady clock. */
 	double jitter_s;
+	double slack_s; /* the larger one that the knots' bounds allow for */
 };
 
 /* Returns whether a match at `stream_s` lies in neither margin. */

@@ -176,6 +176,33 @@ static void test_a_sample_lost_near_a_join_widens_the_bound(void **state)
 	}
 }
 
+static void test_jitter_in_one_window_widens_them_all(void **state)
+{
+	size_t mapped = 0;
+
+	(void)state;
+	for (unsigned long seed = 1; seed <= 4; seed++) {
+		struct leap_segment_map *found;
+		double least_s = INFINITY;
+
+		reopen(PLAN(.duration_s = 500,
+			    .losses = { { 100, 0.002, LOSS_SILENT } }),
+		       seed);
+		if (sync_run()) {
+			assert_has(diag.error, "time jumps");
+			continue;
+		}
+		found = map.segments.at;
+		for (size_t k = 0; k < found->knots.count; k++)
+			least_s = fmin(least_s, found->knots.at[k].err_s);
+		/* One window cannot tell that lost sample from as much jitter.
+		 */
+		assert_true(least_s > 0.002 / 2);
+		mapped++;
+	}
+	assert_true(mapped > 0);
+}
+
 static void test_false_levels_in_the_first_minutes(void **state)
 {
 	(void)state;
@@ -489,6 +516,7 @@ int main(void)
 		cmocka_unit_test(test_a_jump_is_refused_wherever_it_falls),
 		cmocka_unit_test(
 			test_a_sample_lost_near_a_join_widens_the_bound),
+		cmocka_unit_test(test_jitter_in_one_window_widens_them_all),
 		cmocka_unit_test(test_false_levels_in_the_first_minutes),
 		cmocka_unit_test(test_most_of_the_capture_decides_the_levels),
 		cmocka_unit_test(test_levels_that_sag_late_get_a_warning),
