@@ -273,29 +273,21 @@ static int drain_pipe(struct leap_inbox *inbox, struct leap_diag *diag)
 	return 0;
 }
 
-/* This costs far less than a drain that finds nothing. */
-static bool is_empty(const struct leap_inbox *inbox)
+int leap_inbox_drain(struct leap_inbox *inbox, struct leap_diag *diag)
 {
 	struct pollfd pipes[] = {
 		{ inbox->pipe_fd, POLLIN, 0 },
 		{ inbox->ramdisk.folder_fd < 0 ? -1 : inbox->ramdisk.pipe_fd,
 		  POLLIN, 0 }
 	};
-
-	return inbox->kernel_fd < 0 &&
-	       !(inbox->library &&
-		 leap_library_calipers_waiting(inbox->library)) &&
-	       !poll(pipes, LEAP_COUNT(pipes), 0);
-}
-
-int leap_inbox_drain(struct leap_inbox *inbox, struct leap_diag *diag)
-{
 	int ret;
 
 	inbox->busy = false;
-	if (is_empty(inbox))
+	/* Asking costs far less than a drain that finds nothing. */
+	if (!poll(pipes, LEAP_COUNT(pipes), 0) && inbox->kernel_fd < 0 &&
+	    !(inbox->library && leap_library_calipers_waiting(inbox->library)))
 		return 0;
-	ret = drain_pipe(inbox, diag);
+	ret = pipes[0].revents ? drain_pipe(inbox, diag) : 0;
 	return ret ? ret : add_own_lines(inbox, NULL, false, diag);
 }
 
