@@ -16,9 +16,9 @@
 #include "base/diag.h"
 #include "base/path.h"
 
-#define RESIDENT_SHARE 8
-#define LEAST_RESIDENT_BYTES ((size_t)8 << 20)
-#define MOST_RESIDENT_BYTES ((size_t)64 << 20)
+#define MOST_RESIDENT_BYTES ((size_t)12 << 20)
+/* A report has dozens of growing arrays, so each moves to a file this early. */
+#define GROWN_BYTES ((size_t)256 << 10)
 #define STRETCH_BYTES ((size_t)1 << LEAP_BIG_STRETCH_BITS)
 /*
  * A loop may note only one of the arrays that it uses, so no pass over that one
@@ -99,13 +99,10 @@ const char *leap_big_folder_of(const void *address)
 static void enter(const void *item, bool is_mapped)
 {
 	uintptr_t stretch = (uintptr_t)item >> LEAP_BIG_STRETCH_BITS;
-	size_t allowed =
-		MAX(all.mapped_bytes / RESIDENT_SHARE, LEAST_RESIDENT_BYTES);
 	size_t resident = is_mapped ? resident_bytes() : 0;
 
 	if (is_mapped &&
-	    (!resident ||
-	     resident > all.other_bytes + MIN(allowed, MOST_RESIDENT_BYTES)))
+	    (!resident || resident > all.other_bytes + MOST_RESIDENT_BYTES))
 		hand_back();
 	all.in_use_count += is_mapped;
 	if (all.in_use_count > MOST_IN_USE)
@@ -153,6 +150,7 @@ const void *leap_big_fetch(const void *item, size_t bytes, void *copy)
 		       item;
 }
 
+/* Half of the process's descriptors are left for its other files. */
 static bool open_file(struct mapping *mapping)
 {
 	const char *folders[] = { getenv("TMPDIR"), "/var/tmp", "/tmp" };
@@ -165,10 +163,13 @@ static bool open_file(struct mapping *mapping)
 		path = leap_path(folders[i], "leap-XXXXXX");
 		mapping->folder = folders[i];
 		mapping->fd = mkostemp(path.text, O_CLOEXEC);
-		if (mapping->fd >= 0) {
-			unlink(path.text);
+		if (mapping->fd < 0)
+			continue;
+		unlink(path.text);
+		if (mapping->fd < sysconf(_SC_OPEN_MAX) / 2)
 			return true;
-		}
+		close(mapping->fd);
+		break;
 	}
 	return false;
 }
@@ -205,7 +206,7 @@ static bool extend(struct mapping *mapping, size_t bytes)
 
 /*
  * Returns a larger array that starts with the `held_bytes` of `at`, or NULL.
- * Where no folder can be written at all, memory has to do.
+ * Where no file can be had at all, memory has to do.
  */
 static void *enlarge(void *at, size_t held_bytes, size_t bytes)
 {
@@ -248,6 +249,19 @@ void *leap_big_new(size_t count, size_t item_bytes)
 	return enlarge_items(NULL, 0, count, item_bytes);
 }
 
+/* An array that is still small does without the file that has no room. */
+static void *move_to_memory(void *at, size_t held_bytes, size_t bytes)
+{
+	void *moved = malloc(bytes);
+
+	leap_note_full_folder(NULL, 0, 0);
+	if (moved && at) {
+		memcpy(moved, at, held_bytes);
+		leap_big_free(at);
+	}
+	return moved;
+}
+
 void *leap_big_grow(void *at, size_t *capacity, size_t wanted,
 		    size_t item_bytes)
 {
@@ -256,9 +270,12 @@ void *leap_big_grow(void *at, size_t *capacity, size_t wanted,
 
 	if (at && wanted <= *capacity)
 		return at;
-	if (grown <= LEAP_BIG_BYTES / item_bytes)
+	if (grown <= GROWN_BYTES / item_bytes)
 		return leap_array_grow(at, capacity, wanted, item_bytes);
 	moved = enlarge_items(at, *capacity, grown, item_bytes);
+	if (!moved && grown <= LEAP_BIG_BYTES / item_bytes)
+		moved = move_to_memory(at, *capacity * item_bytes,
+				       grown * item_bytes);
 	if (!moved)
 		return at;
 	*capacity = grown;

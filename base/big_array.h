@@ -6,8 +6,8 @@
  * Either kind is used through plain pointers, which stay valid until the array
  * grows or is freed. A loop over one takes its items with LEAP_BIG_AT(), which
  * now and then hands the pages of all big arrays back to the kernel. Together
- * they then keep an eighth of their size resident, but from 8 to 64 MiB. A loop
- * that omits this gets the same results, and only keeps more resident.
+ * they then keep about 12 MiB resident. A loop that omits this gets the same
+ * results, and only keeps more resident.
  *
  * Any thread may call these functions, though none may use an array while it
  * grows. Where one fails for want of disk space, the same thread's next
@@ -21,7 +21,10 @@
 
 #include "base/array.h"
 
-/* An array of up to this size is ordinary memory. */
+/*
+ * An array of up to this size is ordinary memory. One that grows moves to a
+ * file sooner, if the disk has room.
+ */
 #define LEAP_BIG_BYTES ((size_t)4 << 20)
 
 /*
@@ -47,9 +50,10 @@ void *leap_big_grow(void *at, size_t *capacity, size_t wanted,
 	 (array).at && (array).capacity >= (wanted) ? 0 : -ENOMEM)
 
 /* Works like LEAP_PUSH(), on such an array. */
-#define LEAP_BIG_PUSH(array, item)                    \
-	(LEAP_BIG_RESERVE(array, (array).count + 1) ? \
-		 -ENOMEM :                            \
+#define LEAP_BIG_PUSH(array, item)                                    \
+	((array).count == (array).capacity &&                         \
+			 LEAP_BIG_RESERVE(array, (array).count + 1) ? \
+		 -ENOMEM :                                            \
 		 (*LEAP_BIG_AT((array).at, (array).count++) = (item), 0))
 
 /* Evaluates to `&at[index]`, and keeps the resident memory bounded. */

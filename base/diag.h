@@ -77,7 +77,8 @@ void leap_note_subject(enum leap_subject kind, const char *path);
 
 /*
  * Notes that a temporary folder refused to hold `bytes` of what would otherwise
- * be in memory, with the errno `number`. `folder` must stay valid.
+ * be in memory, with the errno `number`. `folder` must stay valid, and NULL
+ * ends the note.
  */
 void leap_note_full_folder(const char *folder, int number, size_t bytes);
 

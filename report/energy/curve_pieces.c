@@ -60,7 +60,7 @@ int leap_curve_keep(struct leap_curve *curve, const struct leap_piece *piece)
 			&curve->groups.at[curve->groups.count - 1] :
 			NULL;
 
-	if (LEAP_CURVE_PUSH(curve->kept, *piece))
+	if (LEAP_BIG_PUSH(curve->kept, *piece))
 		return -ENOMEM;
 	if (!group || group->digested || group->count == GROUP_PIECES)
 		return leap_curve_add_group(curve, fresh, piece->last);

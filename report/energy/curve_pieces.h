@@ -8,29 +8,6 @@
 
 #include "report/energy/curve.h"
 
-/* A report has dozens of growing arrays, so each moves to a file this early. */
-#define LEAP_CURVE_HELD_BYTES ((size_t)256 << 10)
-
-/* Returns how many items a full one of those arrays should grow to hold. */
-static inline size_t leap_curve_room(size_t count, size_t item_bytes)
-{
-	size_t bytes = count * item_bytes;
-
-	return bytes >= LEAP_CURVE_HELD_BYTES && bytes < LEAP_BIG_BYTES ?
-		       LEAP_BIG_BYTES / item_bytes + 1 :
-		       count + 1;
-}
-
-/* Works like LEAP_BIG_PUSH(), on one of those arrays. */
-#define LEAP_CURVE_PUSH(array, item)                                     \
-	((array).count == (array).capacity &&                            \
-			 LEAP_BIG_RESERVE(                               \
-				 array,                                  \
-				 leap_curve_room((array).count,          \
-						 sizeof(*(array).at))) ? \
-		 -ENOMEM :                                               \
-		 (*LEAP_BIG_AT((array).at, (array).count++) = (item), 0))
-
 /* Consecutive pieces. A long caliper adds up their sum in one step. */
 struct leap_piece_group {
 	double begin_s;

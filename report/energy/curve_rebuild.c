@@ -4,7 +4,6 @@
 
 #include "base/minmax.h"
 #include "report/energy/curve_build.h"
-#include "report/energy/curve_pieces.h"
 #include "report/energy/rebuild.h"
 
 #define PIECE_VALUES 256
@@ -33,16 +32,16 @@ static int push_value(struct store *store, double value, bool clipped)
 {
 	/* A piece counts its values in 32 bits. */
 	return store->values.count == UINT32_MAX - 1 ||
-			       LEAP_CURVE_PUSH(store->values, value) ||
-			       LEAP_CURVE_PUSH(store->clipped, clipped) ?
+			       LEAP_BIG_PUSH(store->values, value) ||
+			       LEAP_BIG_PUSH(store->clipped, clipped) ?
 		       -ENOMEM :
 		       0;
 }
 
 static int push_time(struct store *store, double time_s, double doubt)
 {
-	return LEAP_CURVE_PUSH(store->times_s, time_s) ||
-			       LEAP_CURVE_PUSH(store->doubts, (float)doubt) ?
+	return LEAP_BIG_PUSH(store->times_s, time_s) ||
+			       LEAP_BIG_PUSH(store->doubts, (float)doubt) ?
 		       -ENOMEM :
 		       0;
 }

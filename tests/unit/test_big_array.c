@@ -10,13 +10,14 @@
 
 #define MIB ((size_t)1 << 20)
 #define PRIME 7919
+#define ARRAYS 24
 
 struct page {
 	size_t number;
 	char rest[4088];
 };
 
-/* 64 MiB, of which 8 may be resident. */
+/* 64 MiB, of which 12 may be resident. */
 #define PAGES 16384
 
 static size_t resident_file_bytes(void)
@@ -119,6 +120,43 @@ static void test_a_refusal_keeps_the_items_and_names_the_folder(void **state)
 	assert_has(diag.error, "soak: out of memory; ");
 }
 
+/* Gives many arrays `count` pages each, and opens a file, under a limit. */
+static void push_within(int resource, rlim_t most, size_t count)
+{
+	LEAP_ARRAY(struct page) arrays[ARRAYS] = { 0 };
+	struct rlimit usual;
+	int ret = 0;
+	int fd;
+
+	signal(SIGXFSZ, SIG_IGN);
+	getrlimit(resource, &usual);
+	setrlimit(resource, &(struct rlimit){ most, usual.rlim_max });
+	for (size_t i = 0; i < count * ARRAYS && !ret; i++)
+		ret = LEAP_BIG_PUSH(arrays[i % ARRAYS],
+				    (struct page){ .number = i });
+	fd = dup(STDERR_FILENO);
+	setrlimit(resource, &usual);
+	assert_ok(ret);
+	assert_ok(close(fd));
+	for (size_t i = 0; i < count * ARRAYS; i++)
+		assert_int_equal(arrays[i % ARRAYS].at[i / ARRAYS].number, i);
+	for (size_t i = 0; i < ARRAYS; i++)
+		leap_big_free(arrays[i].at);
+}
+
+static void test_small_arrays_do_without_a_disk_that_has_no_room(void **state)
+{
+	push_within(RLIMIT_FSIZE, 0, 100);
+	push_within(RLIMIT_FSIZE, MIB / 2, 200);
+	leap_fail_memory(&diag);
+	assert_has(diag.error, "out of memory; ");
+}
+
+static void test_many_arrays_leave_descriptors_for_other_files(void **state)
+{
+	push_within(RLIMIT_NOFILE, ARRAYS, 100);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -129,6 +167,10 @@ int main(void)
 			test_a_sort_of_any_size_puts_each_item_in_its_place),
 		cmocka_unit_test(
 			test_a_refusal_keeps_the_items_and_names_the_folder),
+		cmocka_unit_test(
+			test_small_arrays_do_without_a_disk_that_has_no_room),
+		cmocka_unit_test(
+			test_many_arrays_leave_descriptors_for_other_files),
 	};
 	struct leap_path folder = scratch_path("temporary");
 
