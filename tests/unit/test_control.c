@@ -1,4 +1,6 @@
-#include "run/control.h"
+#include <sys/mman.h>
+
+#include "run/control_read.h"
 #include "tests/support/harness.h"
 
 static struct leap_control control;
@@ -235,6 +237,33 @@ static void many_tags_are_shared_and_counted(void **state)
 	assert_string_equal(control.calipers.at[7].description, "call 7");
 }
 
+/* The earlier calipers are pages that are never touched. */
+static void the_caliper_after_a_hundred_million_is_refused(void **state)
+{
+	const size_t most = 100000000;
+	const size_t bytes = (most + 1) * sizeof(struct leap_caliper_line);
+	const struct leap_text text = { "soak", &diag, .number = most + 1 };
+	struct leap_caliper_line caliper = { .description = "", .tag = "t" };
+	struct leap_control full = { .calipers = { .count = most - 1,
+						   .capacity = most + 1 } };
+	char *at = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+			0);
+	size_t unused = (most - 1) * sizeof(caliper) >> 20 << 20;
+
+	require(at != MAP_FAILED, "no addresses");
+	assert_ok(
+		mprotect(at + unused, bytes - unused, PROT_READ | PROT_WRITE));
+	full.calipers.at = (void *)at;
+	assert_ok(leap_control_add_read(&full, &caliper, &text));
+	assert_int_equal(leap_control_add_read(&full, &caliper, &text), -EFBIG);
+	assert_has(
+		diag.error,
+		"soak:100000001: more than 100000000 calipers; split the file");
+	munmap(at, bytes);
+	full.calipers.at = NULL;
+	leap_control_free(&full);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -246,6 +275,8 @@ int main(void)
 		cmocka_unit_test(a_numbered_comment_is_pointed_out),
 		cmocka_unit_test(what_is_put_reads_back),
 		cmocka_unit_test(many_tags_are_shared_and_counted),
+		cmocka_unit_test(
+			the_caliper_after_a_hundred_million_is_refused),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, clean_up);
