@@ -149,7 +149,7 @@ char *leap_json_load_text(const char *path, size_t *bytes)
 		return NULL;
 	ret = leap_file_read(path, LEAP_MAX_JSON_BYTES, &text, bytes, &ignored);
 	if (ret == -ENOMEM)
-		leap_note_omission();
+		leap_note_omission_for(ret, &ignored);
 	return ret ? NULL : text;
 }
 
@@ -157,8 +157,11 @@ cJSON *leap_json_load(const char *path)
 {
 	size_t bytes;
 	char *text = leap_json_load_text(path, &bytes);
-	cJSON *json = text ? leap_json_parse(text, bytes) : NULL;
+	cJSON *json;
 
+	leap_note_subject(LEAP_SUBJECT_READ, path);
+	json = text ? leap_json_parse(text, bytes) : NULL;
+	leap_note_subject(LEAP_SUBJECT_READ, "");
 	free(text);
 	return json;
 }

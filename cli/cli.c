@@ -24,16 +24,30 @@ void cli_say(const char *format, ...)
 	leap_print(stderr, "leap: %s\n", message);
 }
 
+/*
+ * What could not be read for want of memory passes for damaged or missing, so
+ * from then on only that cause is given.
+ */
+static bool lacked_memory(struct leap_diag *cause)
+{
+	return leap_check_omissions(cause) == -ENOMEM;
+}
+
 static void print_warning(void *context, const char *message)
 {
 	(void)context;
-	cli_say("warning: %s", message);
+	if (!lacked_memory(&(struct leap_diag){ 0 }))
+		cli_say("warning: %s", message);
 }
 
 struct leap_diag cli_diag = { .on_warning = print_warning };
 
 int cli_fail(void)
 {
+	struct leap_diag cause = { 0 };
+
+	if (lacked_memory(&cause))
+		leap_set_error(&cli_diag, "%s", cause.error);
 	cli_say("error: %s", cli_diag.error);
 	return CLI_EXIT_UNUSABLE;
 }

@@ -335,7 +335,9 @@ static bool keep_earlier_keys(const char *path, cJSON *info)
 {
 	cJSON *earlier = leap_json_load(path);
 	const cJSON *item = cJSON_IsObject(earlier) ? earlier->child : NULL;
-	bool ok = true;
+	/* A file that memory could not hold must not lose its keys. */
+	bool ok = earlier ||
+		  leap_check_omissions(&(struct leap_diag){ 0 }) != -ENOMEM;
 
 	for (; item && ok; item = item->next)
 		if (!cJSON_HasObjectItem(info, item->string))

@@ -86,9 +86,15 @@ static int put_description(const struct leap_trim *job)
 {
 	cJSON *info = leap_json_load(
 		leap_run_path(job->original, LEAP_RUN_INFO).text);
+	/* What was left out on the way would be missing from the run for good.
+	 */
+	int ret = leap_check_omissions(job->diag);
 	bool ok;
-	int ret;
 
+	if (ret) {
+		cJSON_Delete(info);
+		return ret;
+	}
 	if (!cJSON_IsObject(info)) {
 		cJSON_Delete(info);
 		info = leap_run_info_new(job->run, job->report->source);

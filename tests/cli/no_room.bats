@@ -92,10 +92,16 @@ on_small_disk() {
 	[ ! -s result ]
 }
 
+# least_kib: the lowest limit on memory under which leap starts.
+least_kib() {
+	local least=4000
+	until (ulimit -v "$least" && leap --version) >/dev/null 2>&1; do least=$((least + 250)); done
+	echo "$least"
+}
+
 @test "under any limit on memory a command gives its usual result, or names a file and a remedy" {
 	[[ $LEAP_BUILD != */sanitize ]] || skip "only for the ordinary build"
-	least=4000
-	until (ulimit -v "$least" && leap --version) >/dev/null 2>&1; do least=$((least + 250)); done
+	least=$(least_kib)
 	for command in 'report run -e many --summary --format latex' 'compare run --tags tag1,tag2' \
 		'plot run -o /dev/stdout' 'export run --rate 100'; do
 		# shellcheck disable=SC2086 # a list of words
@@ -115,4 +121,19 @@ on_small_disk() {
 		[ "$status" = 0 ]
 		[ "$refusals" != 0 ]
 	done
+}
+
+@test "a run.json that memory cannot hold is named, and is not called damaged" {
+	[[ $LEAP_BUILD != */sanitize ]] || skip "only for the ordinary build"
+	# Half a million numbers take 40 MB once they are parsed.
+	awk 'BEGIN { printf "{\"metrics\": [0"; while (i++ < 500000) printf ",0"; print "]}" }' >run/run.json
+	echo '{"budgets": [{"tag": "tag1", "max_j": 9}]}' >limits
+	for command in 'report run' 'check run --budget limits' 'trim run --rate 10 -o smaller'; do
+		run -2 --separate-stderr bash -c "ulimit -v $(($(least_kib) + 20000)); leap $command"
+		[ "${#stderr_lines[@]}" = 1 ]
+		has "$stderr" "error: run/run.json: out of memory; raise the limit (ulimit -v)"
+	done
+	[ ! -e smaller ]
+	run -0 --separate-stderr leap report run
+	[[ $stderr != *run.json* ]]
 }
