@@ -7,6 +7,12 @@
 
 #define BURST_SHORTEST_S 1.5e-3
 #define STEADY_SHORTEST_S 20e-3 /* which makes 20 edges a second */
+/*
+ * Each edge costs a wake-up. From this rate on, sync is exact enough to do
+ * without the shorter steady intervals, which leaves 17 edges a second.
+ */
+#define FINE_RATE_HZ 10000
+#define FINE_LEAST_SPREAD 2
 #define FEWEST_SCANS_PER_LEVEL 4
 /* This is long compared with a thread's wake-up and a supply's lag. */
 #define LOAD_SHORTEST_S 5e-3
@@ -22,6 +28,7 @@ void leap_pattern_init(struct leap_pattern *pattern, double rate_hz,
 	*pattern = (struct leap_pattern){
 		.burst_shortest_s = fmax(seen_s, BURST_SHORTEST_S),
 		.steady_shortest_s = fmax(seen_s, STEADY_SHORTEST_S),
+		.least_spread = rate_hz >= FINE_RATE_HZ ? FINE_LEAST_SPREAD : 1,
 		.state = (seed >> 32 & UINT16_MAX) | (seed & UINT32_MAX) << 16,
 	};
 }
@@ -50,9 +57,11 @@ static double next_fraction(struct leap_pattern *pattern)
 LEAP_EACH_WAKEUP double leap_pattern_next_s(struct leap_pattern *pattern,
 					    bool burst)
 {
+	double least = burst ? 1 : pattern->least_spread;
+
 	return (burst ? pattern->burst_shortest_s :
 			pattern->steady_shortest_s) *
-	       (1 + (LEAP_PATTERN_SPREAD - 1) * next_fraction(pattern));
+	       (least + (LEAP_PATTERN_SPREAD - least) * next_fraction(pattern));
 }
 
 double leap_pattern_burst_s(const struct leap_pattern *pattern)

@@ -20,6 +20,8 @@
 struct leap_pattern {
 	double burst_shortest_s;
 	double steady_shortest_s;
+	/* A steady interval is at least this many times that. */
+	double least_spread;
 	/* For a load, the pause between a burst and the workload; else 0. */
 	double settle_s;
 	uint64_t state;

@@ -79,9 +79,9 @@ static double window_s(const struct leap_rig *rig)
 		return SHORTEST_WINDOW_S + 1.5 * leap_pattern_burst_s(&pattern);
 	}
 	leap_pattern_init(&pattern, rig->meter_rate_hz, 0);
-	return fmax(SHORTEST_WINDOW_S, WINDOW_MARKS *
-					       pattern.steady_shortest_s *
-					       (1 + LEAP_PATTERN_SPREAD) / 2);
+	return fmax(SHORTEST_WINDOW_S,
+		    WINDOW_MARKS * pattern.steady_shortest_s *
+			    (pattern.least_spread + LEAP_PATTERN_SPREAD) / 2);
 }
 
 bool cli_watch_is_told_to_end(struct cli_watch *watch)

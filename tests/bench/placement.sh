@@ -13,9 +13,11 @@ worst_us() {
 }
 
 sine='±1 ppm wander, 20 s sine'
-minute=$(worst_us "$sine" 0)
-others=$(worst_us "$sine" 1000)
-day=$(worst_us "$sine, a day" 0)
+minute=$(worst_us "$sine, 17 edges a second" 0)
+others=$(worst_us "$sine, 17 edges a second" 1000)
+denser=$(worst_us "$sine" 0)
+day=$(worst_us 'the same for a day' 0)
 figure 'worst placement, 1 ppm sine, 200 minutes' us 5 "$minute"
-figure 'the same with 200 other seeds' us 5 "$others"
+figure '  the same with 200 other seeds' us 5 "$others"
+figure '  the same with 20 edges a second' us 5 "$denser"
 versus 'worst placement over a day' 'over 200 single minutes' us 1 "$day" "$minute"

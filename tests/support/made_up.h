@@ -62,6 +62,8 @@ struct made_up {
 	double jitter_s; /* SD of an edge's delay, which its bracket misses */
 	enum made_up_place place;
 	int bursts; /* of fast marks: 1 at the start, 2 at the end as well */
+	double least_pause_s; /* of the steady ones, up to 80 ms; default: 20 ms
+			       */
 	double half_period_s; /* a square wave in place of random spacing */
 	double grid_s; /* random spacings are multiples of this */
 	double marks_from_s;

@@ -104,7 +104,9 @@ static void invent_marks(struct made_up_run *run)
 
 	while (at_s < until_s) {
 		double after_s = add_mark(run, at_s);
-		double pause_s = between(run, 0.02, 0.08);
+		double pause_s = between(
+			run, plan->least_pause_s ? plan->least_pause_s : 0.02,
+			0.08);
 
 		if (plan->grid_s)
 			pause_s = plan->grid_s * round(pause_s / plan->grid_s);
