@@ -45,10 +45,14 @@ static void print_tally(const char *output, const struct leap_trim_tally *tally)
 {
 	size_t lost = tally->iterations - tally->kept_iterations;
 
-	leap_print(stdout, "%s: %s, from a capture of %s; %zu caliper%s kept\n",
-		   output, size_text(tally->bytes).text,
-		   size_text(tally->original_bytes).text, tally->kept,
-		   plural(tally->kept));
+	leap_print(stdout, "%s: %s, from a capture of %s", output,
+		   size_text(tally->bytes).text,
+		   size_text(tally->original_bytes).text);
+	/* The count leaves out leap's own calipers, which a 0 would deny. */
+	if (tally->kept)
+		printf("; %zu caliper%s kept", tally->kept,
+		       plural(tally->kept));
+	putchar('\n');
 	if (tally->outside || tally->across)
 		printf("Left out: %zu caliper%s outside the stretch, and %zu "
 		       "cut off by its ends.\n",

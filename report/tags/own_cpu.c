@@ -69,7 +69,7 @@ static struct usage most_disturbed(const cJSON *info, size_t *command_count)
 		const struct usage one = usage_of(entry, counter_hz);
 
 		if (one.iterations && LEAP_PUSH(all, one))
-			break;
+			leap_note_omission();
 	}
 	if (all.at)
 		qsort(all.at, all.count, sizeof(*all.at), by_command);

@@ -29,6 +29,11 @@ medians_s() {
 	done | jq -s -r 'transpose[] | sort | .[length / 2 | floor]'
 }
 
+# median FILE COLUMN
+median() {
+	cut -d ' ' -f "$2" "$1" | sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'
+}
+
 # peak_mib COMMAND: the most resident memory of any process of a shell command.
 peak_mib() {
 	sh -c "${PREPARE:-true}"

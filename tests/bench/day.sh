@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Peak memory over a day. Its 16 GB are made on disk, in $TMPDIR or /var/tmp.
+# The report after a day, and peak memory. Its 16 GB are made on disk, in $TMPDIR or /var/tmp.
 # DAY may give the absolute path of such a run instead, which is only read.
 # shellcheck source=tests/bench/common.bash
 . "$(dirname "$0")/common.bash"
@@ -14,7 +14,9 @@ if [ -n "${DAY:-}" ]; then
 	ln -s "$DAY/capture.leap" day
 	cp "$DAY/run.json" day
 elif [ "$(df --output=avail -B GB . | tr -dc 0-9)" -gt 17 ]; then
-	capture 86400 day
+	# An unpaced capture is followed like a live one.
+	figure "end of a day's capture to its report" s 0.5 "$("$LEAP_BUILD/tests/bench/after_capture" day/capture.leap \
+		leap acquire -d sim,rails=4,unpaced,seed=1 --duration 86400 -o day 2>/dev/null)"
 else
 	echo "a day: left out, as ${disk%/*} has no room for 16 GB; set TMPDIR to a larger disk"
 	exit

@@ -5,7 +5,8 @@
 # shellcheck source=tests/bench/common.bash
 . "$(dirname "$0")/common.bash"
 
-WINDOW_S=10
+WINDOW_S=50 # long enough for a turn of the follower
+SHORT_WINDOW_S=10
 PEER_WINDOW_S=5
 CEILING_S=30
 ROUNDS=${ROUNDS:-3}
@@ -18,24 +19,25 @@ sigrok() {
 		--time "$3s" -O "$4" -o "peer.$4"
 }
 
-# median FILE COLUMN
-median() {
-	cut -d ' ' -f "$2" "$1" | sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'
+# apart FILE COMMAND...: adds a line of steady() to the file, from a folder of its own.
+apart() {
+	rm -rf "in-$1" && mkdir "in-$1"
+	(cd "in-$1" && steady $WINDOW_S "${@:2}") >>"$1"
 }
 
-# sampled FILE COMMAND...: adds a line of steady() to the file.
-sampled() {
-	rm -rf run
-	steady $WINDOW_S leap acquire -d sim,rails=4 -o run -- "${@:2}" $((WINDOW_S + 3)) >>"$1"
-}
-
-# A wake-up's cost varies from minute to minute, so the four take turns.
+# A wake-up's cost varies from minute to minute, so the four run at the same time.
+sampling=(leap acquire -d "sim,rails=4" -o run --)
 for _ in $(seq "$ROUNDS"); do
-	sampled idle "$PACED" 0
-	sampled paced "$PACED" 100
-	steady $WINDOW_S sigrok 8 10000 $((WINDOW_S + 3)) wav >>peer
-	sampled plain sleep
+	apart plain "${sampling[@]}" sleep $((WINDOW_S + 3)) &
+	apart idle "${sampling[@]}" "$PACED" 0 $((WINDOW_S + 3)) &
+	apart paced "${sampling[@]}" "$PACED" 100 $((WINDOW_S + 3)) &
+	# sigrok-cli 0.7.2 can crash in so long a run.
+	for _ in 1 2 3 4; do
+		steady $SHORT_WINDOW_S sigrok 8 10000 $((SHORT_WINDOW_S + 3)) wav >>peer
+	done
+	wait
 done
+steady $SHORT_WINDOW_S "${sampling[@]}" sleep $((SHORT_WINDOW_S + 3)) >early
 cpu=$(median plain 1)
 peer="sigrok-cli to wav"
 versus "8 channels and sync at 10 kHz (simulated)" "$peer" % 0.75 "$cpu" "$(median peer 1)"
@@ -48,7 +50,7 @@ done
 versus "  wake-ups" "$peer" /s - "$(median plain 2)" "$(median peer 2)"
 figure "  wake-ups with libleap's calipers" /s 25 "$(median paced 2)"
 versus "  memory" "$peer" MiB - "$(median plain 3)" "$(median peer 3)"
-figure "  growth in $WINDOW_S s" KiB 64 "$(median plain 4)"
+figure "  growth in $SHORT_WINDOW_S s" KiB 64 "$(median early 4)"
 
 size=$(awk "BEGIN { print $(stat -c %s run/capture.leap) / 9 / $(scans run) }")
 figure "size of a 16-bit sample" B 2.1 "$size"
