@@ -61,4 +61,8 @@ int leap_analysis_pool(struct leap_analysis *analysis, const char *folder,
 int leap_analysis_open_kept(struct leap_analysis *analysis,
 			    struct leap_diag *diag);
 
+/* Fills in `control` and `cut`, once the analysis has its map. */
+int leap_analysis_load_calipers(struct leap_analysis *analysis,
+				struct leap_diag *diag);
+
 #endif
