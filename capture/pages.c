@@ -327,6 +327,20 @@ struct leap_block leap_capture_block(const struct leap_capture *capture,
 	return found;
 }
 
+size_t leap_capture_block_at(const struct leap_capture *capture, size_t stream,
+			     size_t first, size_t last, double at_s)
+{
+	while (first < last) {
+		size_t middle = first + (last - first) / 2;
+
+		if (leap_capture_block(capture, stream, middle).end_s < at_s)
+			first = middle + 1;
+		else
+			last = middle;
+	}
+	return first;
+}
+
 struct leap_mark leap_capture_mark(const struct leap_capture *capture,
 				   size_t index)
 {

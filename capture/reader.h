@@ -145,6 +145,13 @@ const struct leap_track *leap_capture_track(const struct leap_capture *capture,
 struct leap_block leap_capture_block(const struct leap_capture *capture,
 				     size_t stream, size_t block);
 
+/*
+ * Returns the first block from `first` to `last` that reaches `at_s`, or else
+ * `last`. Those blocks must be of one segment.
+ */
+size_t leap_capture_block_at(const struct leap_capture *capture, size_t stream,
+			     size_t first, size_t last, double at_s);
+
 /* Returns the index in its track's `groups` of the group that holds a block. */
 size_t leap_capture_group_of(const struct leap_capture *capture, size_t stream,
 			     size_t block);

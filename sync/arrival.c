@@ -9,7 +9,6 @@
 #include <stdlib.h>
 
 #include "base/minmax.h"
-#include "capture/block_reader.h"
 
 /*
  * How far the clocks' relative rate may stray from a given drift, when a match
@@ -82,31 +81,37 @@ static int add(struct leap_arrivals *arrivals,
 	return isnan(stream_s) ? 0 : LEAP_PUSH(arrivals->list, arrival);
 }
 
+int leap_arrivals_add_block(struct leap_arrivals *arrivals,
+			    const struct leap_capture *capture,
+			    struct leap_block_reader *reader, size_t stream,
+			    size_t block, const struct leap_clock_map *clock)
+{
+	const struct leap_stream *about =
+		&leap_capture_header(capture)->streams[stream];
+	const struct leap_block found =
+		leap_capture_block(capture, stream, block);
+	const int64_t *stamps_ns =
+		found.arrival_ticks ? leap_block_part(reader, stream, block,
+						      LEAP_PART_STAMPS) :
+				      NULL;
+
+	return add(arrivals, clock,
+		   leap_block_arrived_s(about, &found, stamps_ns),
+		   found.arrival_ticks);
+}
+
 static int gather_all(const struct leap_capture *capture, size_t stream,
 		      const struct leap_segment *part,
 		      const struct leap_clock_map *clock,
 		      struct leap_arrivals *arrivals)
 {
-	const struct leap_stream *about =
-		&leap_capture_header(capture)->streams[stream];
 	struct leap_block_reader *reader = leap_block_reader_new(
 		(struct leap_block_source){ .capture = capture });
 	int err = reader ? 0 : -ENOMEM;
 
-	for (size_t n = 0; n < part->block_count && !err; n++) {
-		size_t b = part->first_block + n;
-		const struct leap_block block =
-			leap_capture_block(capture, stream, b);
-		const int64_t *stamps_ns =
-			block.arrival_ticks ?
-				leap_block_part(reader, stream, b,
-						LEAP_PART_STAMPS) :
-				NULL;
-
-		err = add(arrivals, clock,
-			  leap_block_arrived_s(about, &block, stamps_ns),
-			  block.arrival_ticks);
-	}
+	for (size_t n = 0; n < part->block_count && !err; n++)
+		err = leap_arrivals_add_block(arrivals, capture, reader, stream,
+					      part->first_block + n, clock);
 	leap_block_reader_free(reader);
 	return err;
 }

@@ -2,7 +2,7 @@
 #ifndef LEAP_SYNC_ARRIVAL_H
 #define LEAP_SYNC_ARRIVAL_H
 
-#include "capture/reader.h"
+#include "capture/block_reader.h"
 #include "sync/map.h"
 
 /*
@@ -63,6 +63,15 @@ static inline double leap_pace_share(const struct leap_pace *pace, double used)
 struct leap_arrivals leap_arrivals_none(const struct leap_stream *about,
 					const struct leap_segment *part,
 					const struct leap_clock_map *clock);
+
+/*
+ * Adds a block's arrival, if it has one. `reader` reads the capture's stamps.
+ * Returns 0 or -ENOMEM.
+ */
+int leap_arrivals_add_block(struct leap_arrivals *arrivals,
+			    const struct leap_capture *capture,
+			    struct leap_block_reader *reader, size_t stream,
+			    size_t block, const struct leap_clock_map *clock);
 
 /*
  * Collects an arrival for each block of a segment that has one, or the least

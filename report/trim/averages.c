@@ -152,8 +152,9 @@ static struct leap_kept_grid grid_of(const struct averager *a, size_t segment)
 	};
 }
 
-static int put_segment(struct averager *a, size_t segment)
+static int put_segment(void *averager, size_t segment)
 {
+	struct averager *a = averager;
 	const struct leap_cells cells = { a->job->report->axis, a->stream,
 					  segment, grid_of(a, segment) };
 	const float opening[LEAP_MAX_CHANNELS] = { 0 };
@@ -170,10 +171,9 @@ static int put_segment(struct averager *a, size_t segment)
 
 int leap_trim_put_means(struct leap_trim *job, size_t stream)
 {
-	const struct leap_trim_part *part = &job->parts[stream];
 	struct averager *a = calloc(1, sizeof(*a));
 	size_t listed;
-	int ret = 0;
+	int ret;
 
 	if (!a)
 		return leap_fail_memory(job->diag);
@@ -184,14 +184,7 @@ int leap_trim_put_means(struct leap_trim *job, size_t stream)
 	for (size_t i = 0; i < listed; i++)
 		if (a->curves[i]->stream == stream)
 			a->curves[a->count++] = a->curves[i];
-	for (size_t i = part->first_segment; i <= part->last_segment && !ret;
-	     i++) {
-		if (i > part->first_segment)
-			ret = leap_writer_gap(job->writer, stream, 0,
-					      LEAP_GAP_DEVICE);
-		if (!ret)
-			ret = put_segment(a, i);
-	}
+	ret = leap_trim_put_segments(job, stream, put_segment, a);
 	free(a);
 	return ret;
 }

@@ -49,6 +49,24 @@ size_t leap_trim_pairs(const struct leap_trim *job,
 	return end - *first;
 }
 
+int leap_trim_put_segments(struct leap_trim *job, size_t stream,
+			   int (*put)(void *context, size_t segment),
+			   void *context)
+{
+	const struct leap_trim_part *part = &job->parts[stream];
+	int ret = 0;
+
+	for (size_t i = part->first_segment; i <= part->last_segment && !ret;
+	     i++) {
+		if (i > part->first_segment)
+			ret = leap_writer_gap(job->writer, stream, 0,
+					      LEAP_GAP_DEVICE);
+		if (!ret)
+			ret = put(context, i);
+	}
+	return ret;
+}
+
 static int put_streams(struct leap_trim *job)
 {
 	const struct leap_marks *own =

@@ -114,8 +114,9 @@ static int copy_block(struct copier *c, size_t at, struct leap_stretch span)
 				     .count = to - from });
 }
 
-static int copy_segment(struct copier *c, size_t index)
+static int copy_segment(void *copier, size_t index)
 {
+	struct copier *c = copier;
 	const struct leap_trim *job = c->job;
 	const struct leap_segment *segment =
 		&job->report->axis->tracks[c->stream]->segments.at[index];
@@ -148,7 +149,6 @@ static int copy_segment(struct copier *c, size_t index)
 int leap_trim_put_samples(struct leap_trim *job, size_t stream)
 {
 	const struct leap_axis *axis = job->report->axis;
-	const struct leap_trim_part *part = &job->parts[stream];
 	struct copier c = {
 		.job = job,
 		.stream = stream,
@@ -160,15 +160,9 @@ int leap_trim_put_samples(struct leap_trim *job, size_t stream)
 
 	c.scans = calloc(axis->tracks[stream]->longest_block_scans,
 			 leap_stream_scan_bytes(c.about));
-	ret = c.reader && c.scans ? 0 : leap_fail_memory(job->diag);
-	for (size_t i = part->first_segment; i <= part->last_segment && !ret;
-	     i++) {
-		if (i > part->first_segment)
-			ret = leap_writer_gap(job->writer, stream, 0,
-					      LEAP_GAP_DEVICE);
-		if (!ret)
-			ret = copy_segment(&c, i);
-	}
+	ret = c.reader && c.scans ?
+		      leap_trim_put_segments(job, stream, copy_segment, &c) :
+		      leap_fail_memory(job->diag);
 	free(c.scans);
 	leap_block_reader_free(c.reader);
 	return ret;

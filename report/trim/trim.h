@@ -114,6 +114,11 @@ size_t leap_trim_pairs(const struct leap_trim *job,
 size_t leap_trim_curves(const struct leap_trim *job,
 			const struct leap_curve *curves[LEAP_MOST_KEPT_SERIES]);
 
+/* Has `put` write each kept segment of a stream, with a gap between two. */
+int leap_trim_put_segments(struct leap_trim *job, size_t stream,
+			   int (*put)(void *context, size_t segment),
+			   void *context);
+
 /* Copies a stream's samples as they are. */
 int leap_trim_put_samples(struct leap_trim *job, size_t stream);
 

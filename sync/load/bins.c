@@ -52,18 +52,11 @@ static bool is_in_segment(const struct leap_binner *binner, size_t at)
 /* Returns the segment's first block that reaches `at_s`, or else its last. */
 static size_t block_at(const struct leap_binner *binner, double at_s)
 {
-	size_t low = binner->segment->first_block;
-	size_t high = low + binner->segment->block_count - 1;
+	size_t first = binner->segment->first_block;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (block_of(binner, middle).end_s < at_s)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return leap_capture_block_at(
+		binner->capture, binner->board->rails[binner->rail].stream,
+		first, first + binner->segment->block_count - 1, at_s);
 }
 
 void leap_bins_fill(struct leap_bins *bins, struct leap_binner *binner,

@@ -4,7 +4,6 @@
  */
 #include "sync/wire/seek.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -35,18 +34,9 @@ struct search {
 static size_t block_at(const struct leap_wiring *w,
 		       const struct leap_quest *quest, double at_s)
 {
-	size_t low = quest->segment->first_block, high = quest->end_block - 1;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (leap_capture_block(w->wire.capture, w->wire.stream, middle)
-			    .end_s < at_s)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return leap_capture_block_at(w->wire.capture, w->wire.stream,
+				     quest->segment->first_block,
+				     quest->end_block - 1, at_s);
 }
 
 /* Collects arrivals from the block of the first edge to that of the last. */
@@ -65,18 +55,10 @@ static int gather(const struct leap_wiring *w, const struct leap_quest *quest,
 	for (size_t i = 0; i < count; i++) {
 		size_t b = first + (size_t)((uint64_t)(last - first) * i /
 					    MAX(count - 1, 1));
-		struct leap_block block =
-			leap_capture_block(wire->capture, wire->stream, b);
-		struct leap_arrival arrival = {
-			leap_block_arrived_s(wire->about, &block,
-					     leap_block_part(wire->reader,
-							     wire->stream, b,
-							     LEAP_PART_STAMPS)),
-			leap_map_host_s(&w->clock, block.arrival_ticks),
-		};
 
-		if (!isnan(arrival.stream_s) &&
-		    LEAP_PUSH(arrivals->list, arrival))
+		if (leap_arrivals_add_block(arrivals, wire->capture,
+					    wire->reader, wire->stream, b,
+					    &w->clock))
 			return -ENOMEM;
 	}
 	return 0;
